@@ -1,0 +1,1 @@
+"""Labelled recordings, from wherever they come, as one `Corpus` type."""

@@ -1,0 +1,1 @@
+"""A lab's own labelled recordings, taken in under an explicit specification."""

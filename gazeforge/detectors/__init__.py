@@ -1,0 +1,1 @@
+"""Event detectors: the interface, the features and the built-in models."""

@@ -1,0 +1,63 @@
+"""SequenceEnsemble: gradient boosting and small perceptrons, decoded as whole event sequences.
+
+The members' probabilities are averaged, and reported as they are. The labels are the Viterbi path
+through them, under the label transitions seen in training. That mends one-sample flickers, which
+cost little accuracy but break events in three.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gazeforge.detectors.classifier import SampleClassifier
+from gazeforge.detectors.context_mlp import perceptron
+from gazeforge.detectors.viterbi import viterbi
+from gazeforge.samples.arrays import Array
+from gazeforge.samples.labels import encode
+from gazeforge.samples.trial import Trial
+
+PERCEPTRONS = 3
+BOOSTING_WEIGHT = 2  # Against 1 for each perceptron.
+TRANSITION_WEIGHT = 0.5  # Neighbouring samples share features, so the members know some of this.
+PRIOR_WEIGHT = 0.5  # The transitions already favour common classes; do not count that twice.
+
+
+class SequenceEnsemble(SampleClassifier):
+    # At a derived rate, also train on grids shifted by these shares of a period.
+    training_phases = (0.25, 0.5, 0.75)
+
+    def make_estimator(self, rows: int) -> Any:
+        from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
+
+        seed = self.learning.seed
+        boosting = HistGradientBoostingClassifier(
+            max_iter=40,
+            learning_rate=0.2,
+            max_leaf_nodes=15,
+            min_samples_leaf=min(60, rows // 100 + 1),
+            l2_regularization=5,
+            max_features=0.3,
+            max_bins=63,
+            early_stopping=False,
+            random_state=seed,
+        )
+        networks = [(f"mlp{i}", perceptron((64,), 6, rows, seed + i)) for i in range(PERCEPTRONS)]
+        weights = [BOOSTING_WEIGHT] + [1] * PERCEPTRONS
+        return VotingClassifier([("boosting", boosting), *networks], voting="soft", weights=weights)
+
+    def fit(self, trials: Sequence[Trial]) -> None:
+        super().fit(trials)
+        states = len(self.classes)
+        counts = np.full(states * states, 0.5)
+        for trial in trials:
+            codes = encode(trial.labels, self.classes)[trial.scored].astype(int)
+            codes = codes[codes >= 0]
+            counts += np.bincount(codes[:-1] * states + codes[1:], minlength=len(counts))
+        leaving = counts.reshape(states, states).sum(axis=1)
+        self.log_transition = np.log(counts.reshape(states, states) / leaving[:, None])
+        self.log_prior = np.log(leaving / leaving.sum())
+
+    def decide(self, probabilities: Array, allowed: Array) -> Array:
+        emission = np.log(probabilities + 1e-4) - PRIOR_WEIGHT * self.log_prior
+        return viterbi(np.where(allowed, emission, -1e6), TRANSITION_WEIGHT * self.log_transition)

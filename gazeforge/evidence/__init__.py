@@ -1,0 +1,1 @@
+"""Frozen evidence: its formats, its fingerprints and its verification."""

@@ -1,0 +1,1 @@
+"""Agreement between two labellings, sample by sample and event by event."""

@@ -1,0 +1,59 @@
+"""From a label per sample to half-open events, [start_ms, end_ms).
+
+An event is a run of one label. It ends at the next sample's timestamp, or one period after its
+own last sample where a gap or the end of the trial follows, so events never overlap however the
+clock jitters. A step of more than `max_gap_factor` periods is a gap. Excluded labels are dropped
+after the runs are found, so they keep their neighbours apart.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from gazeforge.samples.arrays import Array, changes, runs
+
+SEPARATOR = -1  # The code of a sample that belongs to no event.
+
+
+@dataclass(frozen=True)
+class Events:
+    """Parallel arrays, sorted by trial and then by time."""
+
+    trial: Array
+    code: Array
+    start_ms: Array
+    end_ms: Array
+
+    def __len__(self) -> int:
+        return len(self.trial)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """When each sample of some trials starts and ends."""
+
+    trial: Array
+    start_ms: Array
+    end_ms: Array
+    after_break: Array
+
+    @classmethod
+    def of(cls, trial: Array, timestamp_ms: Array, rate_hz: Array, max_gap_factor: float) -> Self:
+        """`trial` numbers each row's trial, in rising order; `rate_hz` has one rate per trial."""
+        period_ms = (1000 / rate_hz)[trial]
+        after_break = changes(trial)
+        after_break[1:] |= np.diff(timestamp_ms) > period_ms[1:] * (max_gap_factor + 1e-9)
+        end_ms = timestamp_ms + period_ms
+        np.copyto(end_ms[:-1], timestamp_ms[1:], where=~after_break[1:])
+        return cls(trial, timestamp_ms, end_ms, after_break)
+
+    def runs(self, codes: Array) -> tuple[Array, Array]:
+        """The first row of each event, and the row after its last."""
+        first, stop = runs(self.after_break | changes(codes))
+        kept = codes[first] != SEPARATOR
+        return first[kept], stop[kept]
+
+    def events(self, codes: Array) -> Events:
+        first, stop = self.runs(codes)
+        return Events(self.trial[first], codes[first], self.start_ms[first], self.end_ms[stop - 1])

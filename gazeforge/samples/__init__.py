@@ -1,0 +1,1 @@
+"""Gaze samples: trials, labels, rates, geometry, resampling and noise."""

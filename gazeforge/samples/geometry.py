@@ -1,0 +1,42 @@
+"""Screen geometry. The eye is taken to face the centre of the screen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gazeforge.samples.arrays import Array
+
+
+class Geometry(NamedTuple):
+    """The three physical lengths share one unit, whichever it is."""
+
+    screen_width_px: float
+    screen_height_px: float
+    screen_width_physical: float
+    screen_height_physical: float
+    view_distance_physical: float
+
+    def degrees(self, x_px: Array, y_px: Array) -> tuple[Array, Array]:
+        """Horizontal and vertical angle from the centre of the screen."""
+        x, y = self._tangents(x_px, y_px)
+        return np.degrees(np.arctan(x)), np.degrees(np.arctan(y))
+
+    def pixels(self, x_deg: Array, y_deg: Array) -> tuple[Array, Array]:
+        """The inverse of `degrees`."""
+        x = np.tan(np.radians(x_deg)) * self.view_distance_physical / self.screen_width_physical
+        y = np.tan(np.radians(y_deg)) * self.view_distance_physical / self.screen_height_physical
+        return (x + 0.5) * self.screen_width_px, (y + 0.5) * self.screen_height_px
+
+    def angle_deg(self, x0_px: Array, y0_px: Array, x1_px: Array, y1_px: Array) -> Array:
+        """The angle between two lines of sight."""
+        (x0, y0), (x1, y1) = self._tangents(x0_px, y0_px), self._tangents(x1_px, y1_px)
+        cross = np.sqrt((y0 - y1) ** 2 + (x1 - x0) ** 2 + (x0 * y1 - y0 * x1) ** 2)
+        return np.degrees(np.arctan2(cross, x0 * x1 + y0 * y1 + 1))
+
+    def _tangents(self, x_px: Array, y_px: Array) -> tuple[Array, Array]:
+        x = (x_px / self.screen_width_px - 0.5) * self.screen_width_physical
+        y = (y_px / self.screen_height_px - 0.5) * self.screen_height_physical
+        return x / self.view_distance_physical, y / self.view_distance_physical
+
+
+GEOMETRY_COLUMNS = Geometry._fields

@@ -1,0 +1,51 @@
+"""Sampling rates, as the timestamps show them.
+
+A rate comes from the median of (t[i+5] - t[i]) / 5. Five steps even out the jitter and rounding
+that make the one-step median misjudge real clocks.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gazeforge.errors import InputError
+from gazeforge.samples.arrays import Array
+
+RATE_STEPS = 5
+RATE_TOLERANCE = 0.05
+PLAUSIBLE_HZ = (4.0, 4000.0)
+MS_PER_UNIT = {"s": 1000.0, "ms": 1.0, "us": 0.001}
+_OTHER_UNITS = {"seconds": 1e3, "microseconds": 1e-3, "nanoseconds": 1e-6}
+
+
+def measure_rate_hz(clocks_ms: Iterable[Array], steps: int = RATE_STEPS) -> float | None:
+    """The rate of one or more trials' clocks together; None if none has two samples."""
+    periods = []
+    for clock in clocks_ms:
+        if (lag := min(steps, len(clock) - 1)) > 0:
+            periods.append((clock[lag:] - clock[:-lag]) / lag)
+    period_ms = float(np.median(np.concatenate(periods))) if periods else 0.0
+    return 1000 / period_ms if period_ms > 0 else None
+
+
+def same_rate(found_hz: float, expected_hz: float, tolerance: float = RATE_TOLERANCE) -> bool:
+    return abs(found_hz - expected_hz) <= tolerance * expected_hz + 1e-9
+
+
+def require_milliseconds(rate_hz: float | None, where: str) -> None:
+    """Refuse a clock that no eye tracker has, if another unit would explain it."""
+    low, high = PLAUSIBLE_HZ
+    if rate_hz is None or low <= rate_hz <= high:
+        return
+    for unit, ms_per_unit in _OTHER_UNITS.items():
+        if 2 * low <= rate_hz / ms_per_unit <= high:
+            raise InputError(
+                f"{where}: read as milliseconds, the timestamps give {rate_hz:.6g} Hz. They are "
+                f"probably in {unit}, which gives {rate_hz / ms_per_unit:.4g} Hz. Multiply them "
+                f"by {ms_per_unit:g}, or state the unit with `gazeforge import --time-unit`."
+            )
+
+
+def rounding_slack_ms(rate_hz: float) -> float:
+    """How far a rounded time may lie from the sample that it means."""
+    return min(0.501, 250 / rate_hz)

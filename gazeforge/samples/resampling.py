@@ -1,0 +1,157 @@
+"""Deriving a lower sampling rate from labelled gaze.
+
+The grid starts at a trial's first sample. A derived sample at time t takes the majority label of
+the window [t - p/2, t + p/2), and is `ambiguous` if that window is empty, tied or not pure
+enough. Gaze is interpolated between the nearest valid samples if they are at most two derived
+periods apart, and is never extrapolated.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gazeforge.display import Displayed
+from gazeforge.errors import InputError
+from gazeforge.evidence.documents import Document
+from gazeforge.evidence.protocol import Protocol
+from gazeforge.samples import frames
+from gazeforge.samples.arrays import Array
+from gazeforge.samples.labels import AMBIGUOUS, Labels, among, from_codes
+from gazeforge.samples.rates import same_rate
+from gazeforge.samples.trial import Trial, describe
+
+MAX_GAP_PERIODS = 2.0
+MAX_ROWS_PER_SOURCE_ROW = 100
+_SLACK = 1e-9  # Source samples often lie exactly on the edge of a window.
+
+
+def resample_trial(
+    trial: Trial,
+    rate_hz: float,
+    min_purity: float,
+    *,
+    phase: float = 0.0,
+    max_gap_ms: float | None = None,
+) -> Trial:
+    """Derive one trial. `phase` delays the grid by that share of a period."""
+    if rate_hz > trial.rate_hz and not same_rate(rate_hz, trial.rate_hz):
+        raise InputError(
+            f"{describe(trial.key)} was recorded at {trial.rate_hz:.4g} Hz, so {rate_hz:g} Hz "
+            "cannot be derived from it. Choose a lower rate, or the native one."
+        )
+    period_ms = 1000 / rate_hz
+    start_ms = min(trial.timestamp_ms[0] + phase * period_ms, trial.timestamp_ms[-1])
+    on_grid = (trial.timestamp_ms - start_ms) / period_ms
+    if on_grid[-1] > MAX_ROWS_PER_SOURCE_ROW * len(trial) + 1e5:
+        raise InputError(f"{describe(trial.key)} is nearly all gaps. Split it where they are.")
+    length = int(on_grid[-1] + _SLACK) + 1
+    max_gap = MAX_GAP_PERIODS if max_gap_ms is None else max_gap_ms / period_ms
+    x_px, y_px = _interpolate(trial, on_grid, length, max_gap)
+    return replace(
+        trial,
+        timestamp_ms=start_ms + np.arange(length) * period_ms,
+        x_px=x_px,
+        y_px=y_px,
+        rate_hz=rate_hz,
+        labels=_vote(trial.labels, on_grid, length, min_purity),
+        scored=None,
+    )
+
+
+def _interpolate(trial: Trial, on_grid: Array, length: int, max_gap: float) -> tuple[Array, Array]:
+    grid, valid = np.arange(length), ~trial.lost
+    known = on_grid[valid]
+    if not known.size:
+        return np.full(length, np.nan), np.full(length, np.nan)
+    padded = np.concatenate([[-np.inf], known, [np.inf]])
+    after = np.searchsorted(padded, grid - _SLACK)
+    usable = (padded[after] <= grid + _SLACK) | (
+        padded[after] - padded[after - 1] <= max_gap + _SLACK
+    )
+    x, y = (np.interp(grid, known, values[valid]) for values in (trial.x_px, trial.y_px))
+    return np.where(usable, x, np.nan), np.where(usable, y, np.nan)
+
+
+def _vote(labels: Labels, on_grid: Array, length: int, min_purity: float) -> Labels:
+    names = list(dict.fromkeys([*labels.categories.tolist(), AMBIGUOUS]))
+    window = np.floor(on_grid + 0.5 + _SLACK).astype(np.int64)
+    used = (window >= 0) & (window < length)
+    ballots = labels.codes[used].astype(np.int64) * length + window[used]
+    votes = np.bincount(ballots, minlength=len(names) * length).reshape(len(names), length)
+    most = votes.max(axis=0)
+    clear = (most > 0) & ((votes == most).sum(axis=0) == 1)
+    clear &= most >= min_purity * votes.sum(axis=0) - _SLACK
+    return from_codes(np.where(clear, votes.argmax(axis=0), names.index(AMBIGUOUS)), names)
+
+
+def describe_resampling(
+    source: Sequence[Trial], derived: Sequence[Trial], min_purity: float
+) -> Document:
+    """What a derivation did, counted before any row is excluded."""
+    rows = sum(map(len, derived))
+    ambiguous = sum(int(among(trial.labels, [AMBIGUOUS]).sum()) for trial in derived)
+    return {
+        "source_sampling_rates_hz": sorted({round(trial.rate_hz, 1) for trial in source}),
+        "target_sampling_rate_hz": derived[0].rate_hz,
+        "min_label_purity": min_purity,
+        "source_rows": sum(map(len, source)),
+        "target_rows": rows,
+        "ambiguous_rows": ambiguous,
+        "ambiguous_fraction": ambiguous / rows,
+    }
+
+
+def derived_frame(source: Sequence[Trial], derived: Sequence[Trial]) -> pd.DataFrame:
+    """The table of derived trials, marked so that it can never pass as a native recording."""
+    source_rates = np.repeat([trial.rate_hz for trial in source], list(map(len, derived)))
+    return frames.with_plain_text(frames.to_frame(derived)).assign(
+        **{frames.RESAMPLED: source_rates}
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Resampled(Displayed):
+    """A derived table, and the counts of what was ambiguous."""
+
+    data: pd.DataFrame
+    report: Document
+
+    def _frames(self) -> dict[str, Any]:
+        return {"Resampling": pd.DataFrame([self.report]), "First rows": self.data.head()}
+
+
+def resample_labeled_gaze(
+    data: pd.DataFrame,
+    *,
+    target_sampling_rate_hz: float = 60.0,
+    min_label_purity: float = Protocol.min_label_purity,
+    source_sampling_rate_hz: float | None = None,
+    max_interpolation_gap_ms: float | None = None,
+    label_col: str = frames.LABEL,
+) -> Resampled:
+    """Derive a lower rate from a canonical table, or from what a Lund2013 loader returned.
+
+    Other columns are kept if they are constant inside every trial.
+    """
+    data = data if isinstance(data, pd.DataFrame) else data.data
+    protocol = Protocol.build(
+        {"target_rates_hz": [target_sampling_rate_hz], "min_label_purity": min_label_purity}
+    )
+    rate_hz, purity = protocol.target_rates_hz[0], protocol.min_label_purity
+    frames.require_columns(data, [label_col])
+    groups = frames.group_rows(data)
+    source = frames.split_trials(groups, groups.labels(label_col), rate_hz=source_sampling_rate_hz)
+    derived = [
+        resample_trial(trial, rate_hz, purity, max_gap_ms=max_interpolation_gap_ms)
+        for trial in source
+    ]
+    table = derived_frame(source, derived).rename(columns={frames.LABEL: label_col})
+    heads = groups.order[groups.first]
+    for column in data.columns.difference([*table.columns, "scored"], sort=False):
+        codes = pd.factorize(data[column])[0]
+        if np.array_equal(codes[groups.order], groups.spread(codes[heads])):
+            table[column] = data[column].array[np.repeat(heads, list(map(len, derived)))]
+    return Resampled(table, describe_resampling(source, derived, purity))

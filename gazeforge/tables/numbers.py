@@ -1,0 +1,78 @@
+"""Numbers from text cells, with a decimal point or a decimal comma.
+
+A file has one decimal mark, and its own cells must show which: `0,5` or `12,25` can only be
+decimal commas, but `1,234` might be a thousand. Where no cell decides, the file is refused.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Cells = Any  # A column of Arrow strings.
+Refuse = Callable[[str, int, str], NoReturn]  # Given the column, the row and the problem.
+
+_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
+_PLAIN = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+
+
+def parse_numbers(columns: Mapping[str, Cells], refuse: Refuse) -> dict[str, Any]:
+    """Each column as float64, with NaN where a cell says that it is missing."""
+    try:
+        usual = ["", "NaN", "NA"]
+        return {name: _floats(_blanked(cells, usual)) for name, cells in columns.items()}
+    except pa.ArrowInvalid:
+        tidied = {name: _tidy(cells) for name, cells in columns.items()}
+    decimal = _decimal_mark(tidied, refuse)
+    numbers = {}
+    for name, cells in tidied.items():
+        ungrouped = pc.replace_substring(cells, "." if decimal == "," else ",", "")
+        plain = pc.replace_substring(ungrouped, decimal, ".")
+        if (row := _first(pc.invert(pc.match_substring_regex(plain, _PLAIN)))) is not None:
+            refuse(name, row, "is not a number. Mend the cell, or leave it empty if it is missing")
+        numbers[name] = _floats(plain)
+    return numbers
+
+
+def _floats(cells: Cells) -> Any:
+    return pc.cast(cells, pa.float64()).to_numpy()
+
+
+def _blanked(cells: Cells, missing: list[str]) -> Cells:
+    return pc.if_else(pc.is_in(cells, pa.array(missing)), None, cells)
+
+
+def _tidy(cells: Cells) -> Cells:
+    cells = pc.replace_substring(pc.utf8_lower(pc.utf8_trim_whitespace(cells)), "−", "-")
+    cells = pc.replace_substring_regex(cells, r"[ '\x{a0}\x{202f}\x{2019}](\d{3})", r"\1")
+    return _blanked(cells, _MISSING)
+
+
+def _decimal_mark(columns: Mapping[str, Cells], refuse: Refuse) -> str:
+    proofs = {mark: proof for mark in ".," if (proof := _find(columns, mark, grouped=False))}
+    if len(proofs) == 2:
+        point, comma = proofs.values()
+        problem = f"has a decimal comma, but {columns[point[0]][point[1]]} has a decimal point"
+        refuse(*comma, f"{problem}. Save the file with one decimal mark")
+    if not proofs and (unclear := _find(columns, ",", grouped=True)):
+        problem = "could have a decimal comma or a thousands separator, and no other cell tells"
+        refuse(*unclear, f"{problem}. Save the file with decimal points and no grouping")
+    return next(iter(proofs), ".")
+
+
+def _find(columns: Mapping[str, Cells], mark: str, *, grouped: bool) -> tuple[str, int] | None:
+    """The first number in which the mark could (or could not) separate thousands."""
+    other = "," if mark == "." else "."
+    thousands = rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{other}]\d*)?$"
+    for name, cells in columns.items():
+        marked = pc.match_substring_regex(cells, rf"^[\d.,+-]*[{mark}][\d.,e+-]*$")
+        fits = pc.equal(pc.match_substring_regex(cells, thousands), grouped)
+        if (row := _first(pc.and_(marked, fits))) is not None:
+            return name, row
+    return None
+
+
+def _first(marked: Any) -> int | None:
+    row: int = pc.index(marked, True).as_py()
+    return None if row < 0 else row

@@ -1,0 +1,274 @@
+"""The one reader behind sample tables, interval tables, predictions and tracker exports.
+
+The caller names the columns that it wants. The header is the first line that has them, under any
+usual separator, which also settles titles and preambles. Headers match whatever their case and
+spacing. Text stays text, so `01` is not `1` and `NA` is a name. Text files are UTF-8.
+"""
+
+import csv
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from gazeforge.errors import InputError, listing
+from gazeforge.evidence.documents import FORMULA, require_file
+from gazeforge.tables.numbers import parse_numbers
+
+MAX_FILE_BYTES = 16 * 2**30
+MAX_ROWS = 50_000_000
+MAX_TEXT_BYTES = 8 * 2**30  # Of the wanted columns, once unpacked.
+MAX_WORKBOOK_BYTES = 2**30  # Once unpacked.
+MAX_LINES_BEFORE_HEADER = 200
+_HEAD_BYTES = 2**18
+_SEPARATORS = ",\t;|"
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+
+
+def header_key(name: str) -> str:
+    return re.sub(r"[\s_]+", "_", name.strip("\ufeff\u200b").strip().casefold())
+
+
+@dataclass(frozen=True)
+class Column:
+    """A wanted column. `pattern` is a regular expression for its `header_key`."""
+
+    title: str
+    pattern: str
+    numeric: bool = False
+    required: bool = True
+
+
+def named(name: str, *, numeric: bool = False, required: bool = True) -> Column:
+    return Column(name, re.escape(header_key(name)), numeric, required)
+
+
+def mapped(columns: Mapping[str, Column], column_map: Mapping[str, str]) -> dict[str, Column]:
+    """Apply a user's map from the file's headers to our names."""
+    targets = list(column_map.values())
+    if wrong := [name for name in targets if name not in columns or targets.count(name) > 1]:
+        raise InputError(
+            f"A column map goes from the file's header to one of {listing(columns, 20)}, each at "
+            f"most once; found {listing(sorted(set(wrong)))} on the right."
+        )
+    moved = {re.escape(header_key(source)) for source in column_map}
+    kept = {name: c for name, c in columns.items() if c.required or c.pattern not in moved}
+    return kept | {new: named(old, numeric=columns[new].numeric) for old, new in column_map.items()}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The wanted columns, under the caller's names. The index is each row's line in the file."""
+
+    frame: pd.DataFrame
+    headers: dict[str, str]
+    preamble: str = ""
+
+
+def read_table(path: Path, columns: Mapping[str, Column], skip: str | None = None) -> Sheet:
+    """Read CSV or TSV (also gzipped), Parquet or xlsx. Short lines that match `skip` are left out."""
+    require_file(path, MAX_FILE_BYTES)
+    suffix = path.suffix.lower()
+    try:
+        if suffix in (".parquet", ".pq"):
+            return _read_parquet(path, columns)
+        if suffix == ".xlsx":
+            return _read_text(path, _workbook_as_text(path), columns, skip)
+        with gzip.open(path) if suffix == ".gz" else path.open("rb") as stream:
+            return _read_text(path, stream, columns, skip)
+    except (pa.ArrowException, OSError, EOFError, UnicodeError, zlib.error, csv.Error) as error:
+        raise InputError(
+            f"{path} cannot be read: {error}. Expected a whole, undamaged table: UTF-8 text "
+            "(.csv, .tsv, also .gz), .parquet or .xlsx. Save it again as one of those."
+        ) from None
+
+
+def _locate(path: Path, header: Sequence[str], columns: Mapping[str, Column]) -> dict[str, int]:
+    keys = [header_key(name) for name in header]
+    found = {}
+    for name, column in columns.items():
+        hits = [index for index, key in enumerate(keys) if re.fullmatch(column.pattern, key)]
+        if len(hits) > 1:
+            raise InputError(f"{path} has {len(hits)} columns for {column.title}. Keep one.")
+        if hits:
+            found[name] = hits[0]
+    return found
+
+
+def _lacking(found: Iterable[str], columns: Mapping[str, Column]) -> list[str]:
+    return [column.title for name, column in columns.items() if column.required and name not in found]
+
+
+def _refuse_header(path: Path, header: Sequence[str], columns: Mapping[str, Column]) -> NoReturn:
+    if "\0" in "".join(header):
+        raise InputError(f"{path} is not UTF-8 text (it may be UTF-16). Save it as 'CSV UTF-8'.")
+    raise InputError(
+        f"{path} lacks the columns {listing(_lacking(_locate(path, header, columns), columns))}. "
+        f"Its header has: {listing(filter(None, header), 12)}. Export it with those columns, or "
+        "map its own to them."
+    )
+
+
+def _read_text(path: Path, stream: Any, columns: Mapping[str, Column], skip: str | None) -> Sheet:
+    head = stream.read(_HEAD_BYTES).splitlines(keepends=True)[: MAX_LINES_BEFORE_HEADER + 1]
+    lines = [line.decode("utf-8-sig", errors="replace") for line in head]
+    number, separator, header = _find_header(path, lines, columns)
+    found = _locate(path, header, columns)
+    skipped: list[int] = []
+    ragged: list[Any] = []
+
+    def on_ragged(row: Any) -> str:
+        if not row.text.strip(separator + ' "') or (skip and re.search(skip, row.text)):
+            skipped.append(row.number)
+            _require_size(path, len(skipped), 0)
+            return "skip"
+        ragged.append(row)
+        return "error"
+
+    stream.seek(sum(map(len, head[: number + 1])))
+    if not stream.read(1):
+        raise InputError(f"{path} has a header but no rows.")
+    stream.seek(sum(map(len, head[: number + 1])))
+    types = {str(index): pa.string() if columns[n].numeric else _TEXT for n, index in found.items()}
+    try:
+        reader = arrow_csv.open_csv(
+            stream,
+            arrow_csv.ReadOptions(False, 2**22, column_names=list(map(str, range(len(header))))),
+            arrow_csv.ParseOptions(
+                separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            arrow_csv.ConvertOptions(column_types=types, include_columns=list(types)),
+        )
+        table = _gather(path, reader, reader.schema)
+    except pa.ArrowInvalid:
+        if not ragged:
+            raise
+        raise InputError(
+            f"{path}, row {ragged[0].number + number + 1}: expected {len(header)} cells like the "
+            f"header, found {ragged[0].actual_columns}. The file may be cut off, or have a note "
+            "or an unquoted separator there. Mend or remove that row."
+        ) from None
+    rows = np.delete(np.arange(len(table) + len(skipped)), np.array(skipped, int) - 1) + number + 2
+    cells = {name: table[str(index)] for name, index in found.items()}
+    headers = {name: header[index] for name, index in found.items()}
+    return Sheet(_typed(path, cells, rows, columns, headers), headers, "".join(lines[:number]))
+
+
+def _find_header(
+    path: Path, lines: Sequence[str], columns: Mapping[str, Column]
+) -> tuple[int, str, list[str]]:
+    closest: tuple[int, int, list[str]] = (0, 0, [])
+    for number, line in enumerate(lines):
+        for separator in _SEPARATORS:
+            header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            found = _locate(path, header, columns)
+            if not _lacking(found, columns):
+                return number, separator, header
+            if (len(found), len(header)) > closest[:2]:
+                closest = len(found), len(header), header
+    _refuse_header(path, closest[2], columns)
+
+
+def _read_parquet(path: Path, columns: Mapping[str, Column]) -> Sheet:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path) as file:
+        header = file.schema_arrow.names
+        if _lacking(found := _locate(path, header, columns), columns):
+            _refuse_header(path, header, columns)
+        _require_size(path, file.metadata.num_rows, 0)
+        headers = {name: header[index] for name, index in found.items()}
+        wanted = list(dict.fromkeys(headers.values()))
+        schema = pa.schema([file.schema_arrow.field(name) for name in wanted])
+        table = _gather(path, file.iter_batches(2**20, columns=wanted), schema)
+    cells = {name: table[source] for name, source in headers.items()}
+    return Sheet(_typed(path, cells, np.arange(len(table)) + 1, columns, headers), headers)
+
+
+def _workbook_as_text(path: Path) -> io.BytesIO:
+    """The first sheet that has anything on it, as CSV."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(item.file_size for item in archive.infolist()) > MAX_WORKBOOK_BYTES:
+                raise OSError(f"it unpacks to more than the limit of {MAX_WORKBOOK_BYTES:,} bytes")
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+            sheet = next((sheet for sheet in sheets if sheet.height), None)
+            rows = sheet.to_python(skip_empty_area=False) if sheet else []
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise OSError(error) from None
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+        for row in rows
+    )
+    return io.BytesIO(text.getvalue().encode())
+
+
+def _gather(path: Path, batches: Iterable[Any], schema: Any) -> Any:
+    kept, rows, size = [], 0, 0
+    for batch in batches:
+        kept.append(batch)
+        _require_size(path, rows := rows + len(batch), size := size + batch.nbytes)
+    return pa.Table.from_batches(kept, schema)
+
+
+def _require_size(path: Path, rows: int, size_bytes: int) -> None:
+    if rows > MAX_ROWS or size_bytes > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{path} is past the limit of {MAX_ROWS:,} rows or {MAX_TEXT_BYTES:,} bytes of "
+            "values. Split it."
+        )
+
+
+def _typed(
+    path: Path,
+    cells: Mapping[str, Any],
+    rows: Any,
+    columns: Mapping[str, Column],
+    headers: Mapping[str, str],
+) -> pd.DataFrame:
+    def refuse(name: str, row: int, problem: str) -> NoReturn:
+        found = cells[name][row].as_py()[:80]
+        raise InputError(f"{path}, row {rows[row]}, column {headers[name]}: {found!r} {problem}.")
+
+    typed, written = {}, {}
+    for name, values in cells.items():
+        if not columns[name].numeric:
+            typed[name] = _text(values)
+        elif pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+            typed[name] = pc.cast(values, pa.float64(), safe=False).to_numpy()
+        else:
+            written[name] = pc.cast(values, pa.string())
+    frame = pd.DataFrame({**typed, **parse_numbers(written, refuse)}, index=rows, copy=False)
+    empty = frame.isna().all(axis=1)
+    if empty.all():
+        raise InputError(f"{path} has a header but no rows.")
+    return frame[~empty] if empty.any() else frame
+
+
+def _text(values: Any) -> pd.Categorical:
+    """Trimmed text, without the apostrophe that keeps a spreadsheet from running it."""
+    if values.type != _TEXT:
+        values = pc.cast(values, pa.string()).dictionary_encode()
+    encoded = values.unify_dictionaries().combine_chunks()
+    names = [name.strip() for name in encoded.dictionary.to_pylist()]
+    names = [name.removeprefix("'") if FORMULA.match(name) else name for name in names]
+    codes, distinct = pd.factorize(np.array([*(name or None for name in names), None], object))
+    return pd.Categorical.from_codes(codes[encoded.indices.fill_null(-1).to_numpy()], distinct)
