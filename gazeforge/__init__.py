@@ -1,0 +1,61 @@
+"""Score eye-movement event detectors against human experts, and freeze the result as evidence.
+
+The public names load on first use, so that checking evidence never waits for NumPy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from gazeforge.version import __version__ as __version__
+
+_PUBLIC = {
+    "analyses.detection.detect": ["detect_events"],
+    "analyses.evaluation": [
+        "evaluate_event_intervals",
+        "evaluate_sample_event_predictions",
+        "evaluate_sample_labels",
+        "match_event_intervals",
+        "samples_to_event_intervals",
+    ],
+    "analyses.grouped": ["compare_event_models_grouped"],
+    "analyses.lund2013": [
+        "compare_lund2013_annotators",
+        "prepare_lund2013_benchmark",
+        "run_lund2013_event_benchmark",
+        "run_lund2013_leaderboard",
+        "run_lund2013_sensitivity",
+        "run_lund2013_suite",
+    ],
+    "analyses.native": [
+        "run_cross_dataset_validation",
+        "run_native_event_agreement",
+        "run_native_event_benchmark",
+        "run_native_event_suite",
+    ],
+    "analyses.verification": ["verify"],
+    "corpora.exports.importer": ["import_recordings"],
+    "corpora.lund2013.fetch": ["fetch_lund2013"],
+    "corpora.lund2013.folder": ["load_lund2013_directory", "load_lund2013_mat"],
+    "detectors.interface": ["Detector", "Labelling"],
+    "errors": ["GazeForgeError"],
+    "evidence.diff": ["diff_evidence"],
+    "evidence.protocol": ["Protocol"],
+    "evidence.reports": ["freeze_benchmark_report", "load_report"],
+    "evidence.verify_reports": ["validate_suite"],
+    "projects.lab": ["init_project"],
+    "rendering.site": ["build_site"],
+    "samples.resampling": ["resample_labeled_gaze"],
+    "samples.trial": ["Trial"],
+}
+_MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'gazeforge' has no attribute {name!r}")
+    return getattr(import_module(f"gazeforge.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -18,7 +18,8 @@ from gazeforge.metrics import matching, scores
 from gazeforge.metrics.segmentation import Events, Timeline
 from gazeforge.metrics.tally import tally_events, tally_samples, total
 from gazeforge.samples.arrays import Array
-from gazeforge.samples.frames import IDS, LABEL, Groups, group_rows, require_columns
+from gazeforge.samples.columns import IDS, LABEL
+from gazeforge.samples.groups import Groups, group_rows, require_columns
 from gazeforge.samples.labels import EXCLUDED, as_labels, clean_label, encode, vocabulary
 
 
@@ -91,7 +92,9 @@ def evaluate_event_intervals(
     group_cols: Sequence[str] = IDS,
 ) -> EventEvaluation:
     """Score two tables of events, each with `event_label`, `start_ms` and `end_ms`."""
-    return _evaluate(_from_intervals(predicted, reference, group_cols), min_iou, require_label_match)
+    return _evaluate(
+        _from_intervals(predicted, reference, group_cols), min_iou, require_label_match
+    )
 
 
 def evaluate_sample_event_predictions(

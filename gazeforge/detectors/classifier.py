@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from gazeforge.detectors.features import features
+from gazeforge.detectors.interface import Labelling
 from gazeforge.errors import InputError
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.labels import MOVEMENTS, encode, from_codes, vocabulary
 from gazeforge.samples.trial import Trial
-
-from gazeforge.detectors.features import features
-from gazeforge.detectors.interface import Labelling
 
 BATCH_ROWS = 50_000
 EXCERPT_MS = 20_000
@@ -40,7 +39,11 @@ class SampleClassifier:
     def make_estimator(self, rows: int) -> Any:
         from sklearn.base import clone
 
-        return clone(self.estimator)
+        estimator = clone(self.estimator)
+        unseeded = [
+            k for k, v in estimator.get_params().items() if "random_state" in k and v is None
+        ]
+        return estimator.set_params(**dict.fromkeys(unseeded, self.learning.seed))
 
     def fit(self, trials: Sequence[Trial]) -> None:
         from sklearn.dummy import DummyClassifier

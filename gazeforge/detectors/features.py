@@ -176,7 +176,9 @@ def _drift(m: _Motion) -> Iterator[Array]:
     index = np.arange(len(first))
     jump = m.gaze[m.stop - 1] - m.gaze.take(m.first - 1, mode="clip")
     for side in (-1, 1):
-        saccade, beside = (v.take(index + side * k, mode="clip") for k, v in ((1, jump), (2, velocity)))
+        saccade, beside = (
+            v.take(index + side * k, mode="clip") for k, v in ((1, jump), (2, velocity))
+        )
         per_stretch += [_size(saccade, 0.1), _cosine(velocity, saccade)]
         per_stretch += [_size(beside, 0.3), _cosine(velocity, beside)]
     yield from (column[m.stretch] for column in per_stretch)

@@ -56,7 +56,9 @@ def _checked(answer: Any, trial: Trial, name: str) -> Labelling:
     if not (sound and np.allclose(sum(columns), 1, atol=0.01)):
         raise InputError(f"{where}: each sample needs probabilities that add up to 1.")
     rounded = (column.round(PROBABILITY_DECIMALS) for column in columns)
-    return Labelling(labels, dict(zip(map(clean_label, answer.probabilities), rounded, strict=True)))
+    return Labelling(
+        labels, dict(zip(map(clean_label, answer.probabilities), rounded, strict=True))
+    )
 
 
 def join(pieces: Sequence[Labelling]) -> Labelling:

@@ -9,12 +9,9 @@ from typing import Any
 from gazeforge.errors import EvidenceError, InputError
 from gazeforge.evidence.checks import FAILED, Verdict
 from gazeforge.evidence.documents import Document, differences, well_formed
-from gazeforge.evidence.headline import headline_scores
+from gazeforge.evidence.headline import DEFAULT_TOLERANCE, headline_scores
 from gazeforge.evidence.verify_reports import check_any, discover
 
-# Learned models follow the last bits of the machine's arithmetic; docs/verification.md has the
-# measurements behind this figure.
-DEFAULT_TOLERANCE = 0.01
 SECTIONS = ("source", "protocol", "software", "scores")
 # A table saved again, or imported with another Parquet library, still holds the same samples.
 _FILE_IDENTITY = ("source_file_sha256", "source_file_md5", "source_file_size_bytes")
@@ -78,7 +75,8 @@ def diff_evidence(
 
 def _by_name(path: Path) -> dict[str, Document]:
     return {
-        found.relative_to(path if path.is_dir() else path.parent).as_posix() * (found != path): report
+        found.relative_to(path if path.is_dir() else path.parent).as_posix()
+        * (found != path): report
         for found, report in load_evidence(path).items()
     }
 

@@ -61,7 +61,9 @@ class Project:
                 if _OUR_COMMAND.search(str(stage.get("cmd")))
             ]
         if not stages:
-            raise EvidenceError(f"{root / 'dvc.yaml'} has no GazeForge stage. Name a suite instead.")
+            raise EvidenceError(
+                f"{root / 'dvc.yaml'} has no GazeForge stage. Name a suite instead."
+            )
         return cls(root, stages, params)
 
 

@@ -7,6 +7,9 @@ from gazeforge.evidence.documents import Document, csv_bytes, json_bytes
 from gazeforge.evidence.roles import LUND
 
 HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "cohen_kappa", "event_f1")
+# Learned models follow the last bits of the machine's arithmetic; docs/verification.md has the
+# measurements behind this figure.
+DEFAULT_TOLERANCE = 0.01
 
 
 def cells_of(report: Mapping[str, Any]) -> list[Document]:
@@ -56,7 +59,9 @@ def summary_files(family: str, reports: Mapping[str, Document]) -> dict[str, byt
     primary = reports["primary"]
     pooled = primary["metrics"]["pooled"]
     mark = " (synthetic)" if primary["benchmark"]["dataset_status"] == "synthetic" else ""
-    flat = {r["model"] + mark: {"kappa": r["cohen_kappa"], "event_f1": r["event_f1"]} for r in pooled}
+    flat = {
+        r["model"] + mark: {"kappa": r["cohen_kappa"], "event_f1": r["event_f1"]} for r in pooled
+    }
     scores = [[row["model"] + mark, *(row[score] for score in HEADLINE)] for row in pooled]
     contents = [json_bytes(flat), csv_bytes([["model", *HEADLINE], *scores])]
     if family == LUND:

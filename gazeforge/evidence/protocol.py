@@ -143,6 +143,10 @@ class Protocol:
                 raise InputError(f"The setting {name} takes {expected}; found {found}.") from None
         return cls(**values)
 
+    @classmethod
+    def of_report(cls, report: Mapping[str, Any]) -> Self:
+        return cls.build({k: v for k, v in report["protocol"].items() if k in SETTINGS})
+
     def settings(self, names: Iterable[str]) -> Document:
         """The named settings, as a report holds them."""
         return {name: plain(getattr(self, name)) for name in names}

@@ -28,6 +28,8 @@ _BY_KIND = {
 }
 _NOT_FOR_FAMILY = {LUND: {"ivt_threshold_px_s"}, NATIVE: _DERIVED | {"trust_declared_rate"}}
 KINDS = tuple(_BY_KIND)
+_SCORING = {"second_annotator", "target_sampling_rate_hz", "event_min_iou", "bootstrap_resamples"}
+DETECTION_SETTINGS = tuple(s for s in SETTINGS if s in _COMPARISON - _SCORING - {"n_splits"})
 
 
 def settings_of(kind: str, family: str = "") -> tuple[str, ...]:

@@ -38,7 +38,9 @@ def code_digest(parts: tuple[str, ...]) -> str:
     sources = [
         (path.relative_to(PACKAGE).as_posix(), text_digest(path.read_bytes()))
         for part in parts
-        for path in ([PACKAGE / part] if part.endswith(".py") else (PACKAGE / part).glob("[!.]*.py"))
+        for path in (
+            [PACKAGE / part] if part.endswith(".py") else (PACKAGE / part).glob("[!.]*.py")
+        )
     ]
     return digest(repr(sorted(sources)).encode())
 

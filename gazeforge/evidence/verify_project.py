@@ -14,7 +14,7 @@ from pathlib import Path
 
 from gazeforge.errors import EvidenceError, listing
 from gazeforge.evidence import lund_pin
-from gazeforge.evidence.checks import StaleError, UnavailableError, Verdict
+from gazeforge.evidence.checks import PASSED, StaleError, UnavailableError, Verdict
 from gazeforge.evidence.documents import Document, differences, read_json, read_yaml
 from gazeforge.evidence.dvc_project import REPRO, Project, Stage, is_project, measure
 from gazeforge.evidence.fingerprints import file_digest, fingerprint
@@ -30,7 +30,7 @@ def check_path(verdict: Verdict, path: Path) -> None:
     if is_project(path):
         with verdict.that(path / "dvc.lock", "the pipeline's files are readable"):
             audit = Audit(Project.read(path))
-        if verdict.checks[-1].status == "passed":
+        if verdict.checks[-1].status == PASSED:
             audit.check(verdict, audit.project.stages)
         return
     for found in discover(path):
@@ -42,10 +42,19 @@ def check_path(verdict: Verdict, path: Path) -> None:
 
 def evidence_of(project: Project, stage: Stage) -> Path | None:
     """The suite folder or single report that an analysis or seal stage writes to."""
-    if stage.name not in (*ROLES, "seal"):
+    if stage.name not in (*ROLES, "seal") or not stage.outs:
         return None
     first = inside(project.root, next(iter(stage.outs)))
     return first if stage.name == LEADERBOARD.name else first.parent
+
+
+def recordings_of(project: Project) -> dict[Path, Path]:
+    """Each report's recordings. An analysis stage lists those first, and its report first."""
+    return {
+        inside(project.root, next(iter(stage.outs))): inside(project.root, stage.deps[0])
+        for stage in project.stages
+        if stage.name in ROLES and stage.outs and stage.deps
+    }
 
 
 class Audit:
@@ -57,6 +66,7 @@ class Audit:
         self.makers = {path: stage for stage in project.stages for path in stage.outs}
         self.evidence = {stage.name: evidence_of(project, stage) for stage in project.stages}
         self.measure = cache(lambda name: measure(self.path(name)))
+        self.recordings = recordings_of(project)
 
     def path(self, name: str) -> Path:
         return inside(self.project.root, name)
@@ -64,6 +74,7 @@ class Audit:
     def check(self, verdict: Verdict, stages: list[Stage]) -> None:
         for path in dict.fromkeys(filter(None, (self.evidence[stage.name] for stage in stages))):
             check_any(verdict, path)
+        verdict.recordings |= self.recordings
         sources: dict[str, Document] = {}
         for stage in stages:
             subject = f"{self.lock}, stage {stage.name}"
@@ -76,7 +87,6 @@ class Audit:
                     if path not in verdict.reports:
                         raise EvidenceError(f"{subject}: {path} is not verified evidence. {REPRO}")
                     self._require_report(stage, path, verdict.reports[path])
-                    verdict.recordings[path] = self.path(stage.deps[0])
                     sources[stage.deps[0]] = verdict.reports[path]["protocol"]["source"]
             elif stage.name == "fetch":
                 sources[next(iter(stage.outs), "")] = {"family": LUND}
@@ -86,7 +96,9 @@ class Audit:
 
     def _require_declared(self, stage: Stage) -> None:
         if not stage.locked:
-            raise EvidenceError(f"{self.lock} has no stage {stage.name}: it never finished. {REPRO}")
+            raise EvidenceError(
+                f"{self.lock} has no stage {stage.name}: it never finished. {REPRO}"
+            )
         declared = {"cmd": stage.cmd, "deps": sorted(stage.deps), "outs": sorted(stage.outs)}
         locked = {side: sorted(stage.records(side)) for side in ("deps", "outs")}
         for place, now, then in differences(declared, {**locked, "cmd": stage.locked["cmd"]}):
@@ -119,7 +131,9 @@ class Audit:
                     )
                 stale.append(name)
         if stale:
-            raise StaleError(f"{subject} ran other code: {listing(stale)} changed. Run `dvc repro`.")
+            raise StaleError(
+                f"{subject} ran other code: {listing(stale)} changed. Run `dvc repro`."
+            )
         if absent:
             raise UnavailableError(f"{subject} is consistent, but lacks {listing(absent)}. {PULL}")
 
@@ -138,11 +152,16 @@ class Audit:
         expected = protocol.settings(settings_of(role.kind, source["family"]))
         for place, now, then in differences(expected, {name: stated[name] for name in expected}):
             if now is not None or not place.endswith("annotator"):  # The corpus names those.
-                raise EvidenceError(f"{place} is {now!r} in params.yaml, {then!r} in {path}. {REPRO}")
+                raise EvidenceError(
+                    f"{place} is {now!r} in params.yaml, {then!r} in {path}. {REPRO}"
+                )
 
         predictions = report["predictions"]
         known = {
-            predictions_name(next(iter(stage.outs))): (predictions["md5"], predictions["size_bytes"]),
+            predictions_name(next(iter(stage.outs))): (
+                predictions["md5"],
+                predictions["size_bytes"],
+            ),
             stage.deps[0]: _locked_form(source),
         }
         records = {**stage.records("deps"), **stage.records("outs")}

@@ -93,7 +93,10 @@ def _require_summaries(folder: Path, manifest: Document, reports: dict[str, Docu
     for name, content in summary_files(manifest["source"]["family"], reports).items():
         if not (path := inside(folder, name)).is_file():
             continue  # They are conveniences: an archive may keep the reports alone.
-        if path.stat().st_size > 2 * len(content) or path.read_bytes().replace(b"\r", b"") != content:
+        if (
+            path.stat().st_size > 2 * len(content)
+            or path.read_bytes().replace(b"\r", b"") != content
+        ):
             raise EvidenceError(f"{path} does not hold the reports' numbers. {REBUILD}")
 
 
@@ -122,7 +125,9 @@ def _is_report(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(80)
         file.seek(max(path.stat().st_size - 200, 0))
-        return FINGERPRINT.encode() in file.read() or (b"format_version" in head and b"kind" in head)
+        return FINGERPRINT.encode() in file.read() or (
+            b"format_version" in head and b"kind" in head
+        )
 
 
 def validate_suite(path: str | PathLike[str], *, manifest_only: bool = False) -> Document:
@@ -141,3 +146,8 @@ def validate_suite(path: str | PathLike[str], *, manifest_only: bool = False) ->
         "report_count": len(manifest["reports"]),
         "reports": manifest["reports"],
     }
+
+
+def members_present(folder: Path) -> list[Path]:
+    """The files in a folder that are named as a suite's members are."""
+    return [folder / name for name in sorted(_MEMBER_FILES) if (folder / name).exists()]

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from gazeforge.errors import OutputError, ProtectedError, listing
 
-# Bytes, or a function that writes them to the path that it is given.
+# Bytes, or a function that makes the file or folder at the path that it is given.
 Content = bytes | Callable[[Path], object]
-Publish = Callable[[Mapping[str, Content]], None]
+Files = Mapping[str, Content] | Iterable[tuple[str, Content]]
+Publish = Callable[[Files], None]
 
 
 @contextmanager
@@ -38,7 +39,9 @@ def reserve(
         except Timeout:
             raise OutputError("another GazeForge run is writing there; wait for it") from None
     try:
-        if taken := [path for path in targets if path.is_dir() or (path.exists() and not overwrite)]:
+        if taken := [
+            path for path in targets if path.is_dir() or (path.exists() and not overwrite)
+        ]:
             raise ProtectedError(
                 f"{listing(taken, 2)} already exists. Choose another output, or pass --overwrite "
                 "(in Python, overwrite=True) to replace a file."
@@ -53,14 +56,17 @@ def reserve(
                 folder.rmdir()
 
 
-def _publish(folder: Path, staging: Path, files: Mapping[str, Content]) -> None:
+def _publish(folder: Path, staging: Path, files: Files) -> None:
     """Write every file aside, then move them into place in the order given."""
     shutil.rmtree(staging, ignore_errors=True)  # Left behind by a run that was killed.
     try:
-        with _explained(folder):
-            for name, content in files.items():
+        names = []
+        for name, content in files.items() if isinstance(files, Mapping) else files:
+            with _explained(folder):
                 _write(staging / "new" / name, content)
-            _swap_in(folder, staging, list(files))
+            names.append(name)
+        with _explained(folder):
+            _swap_in(folder, staging, names)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
@@ -71,8 +77,9 @@ def _write(path: Path, content: Content) -> None:
         content(path)
     else:
         path.write_bytes(content)
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
+    if path.is_file():
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
 
 
 def _swap_in(folder: Path, staging: Path, names: list[str]) -> None:

@@ -30,6 +30,9 @@ class Pairs:
     def where(self, kept: Array) -> Self:
         return type(self)(self.predicted[kept], self.reference[kept], self.iou[kept])
 
+    def swapped(self) -> Self:
+        return type(self)(self.reference, self.predicted, self.iou)
+
 
 def overlaps(predicted: Events, reference: Events) -> Pairs:
     """Every pair of events that share some time. There are fewer pairs than events."""

@@ -6,12 +6,14 @@ clock jitters. A step of more than `max_gap_factor` periods is a gap. Excluded l
 after the runs are found, so they keep their neighbours apart.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from gazeforge.samples.arrays import Array, changes, runs
+from gazeforge.samples.trial import Trial
 
 SEPARATOR = -1  # The code of a sample that belongs to no event.
 
@@ -27,6 +29,11 @@ class Events:
 
     def __len__(self) -> int:
         return len(self.trial)
+
+    def of_trials(self, chosen: Array) -> Self:
+        """The events of the trials that a mask marks."""
+        kept = chosen[self.trial]
+        return type(self)(self.trial[kept], self.code[kept], self.start_ms[kept], self.end_ms[kept])
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,12 @@ class Timeline:
         end_ms = timestamp_ms + period_ms
         np.copyto(end_ms[:-1], timestamp_ms[1:], where=~after_break[1:])
         return cls(trial, timestamp_ms, end_ms, after_break)
+
+    @classmethod
+    def of_trials(cls, trials: Sequence[Trial], max_gap_factor: float) -> Self:
+        number = np.repeat(np.arange(len(trials)), list(map(len, trials)))
+        timestamp_ms = np.concatenate([trial.timestamp_ms for trial in trials])
+        return cls.of(number, timestamp_ms, np.array([t.rate_hz for t in trials]), max_gap_factor)
 
     def runs(self, codes: Array) -> tuple[Array, Array]:
         """The first row of each event, and the row after its last."""

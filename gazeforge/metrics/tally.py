@@ -24,7 +24,9 @@ def count(shape: tuple[int, ...], *index: Array, weights: Array | None = None) -
     return np.bincount(flat, weights, math.prod(shape)).reshape(shape).astype(float)
 
 
-def tally_samples(trial: Array, reference: Array, predicted: Array, shape: tuple[int, int]) -> Tally:
+def tally_samples(
+    trial: Array, reference: Array, predicted: Array, shape: tuple[int, int]
+) -> Tally:
     """Confusion counts as [trial, reference, predicted]. `shape` is (trials, classes)."""
     return {"confusion": count((*shape, shape[1]), trial, reference, predicted)}
 

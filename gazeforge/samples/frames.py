@@ -1,134 +1,19 @@
-"""The canonical sample table, and the way from it to trials and back."""
+"""From the canonical table to trials, and back."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from gazeforge.errors import InputError, listing
-from gazeforge.samples.arrays import Array, changes, runs
+from gazeforge.errors import InputError
+from gazeforge.samples.arrays import Array
+from gazeforge.samples.columns import ANNOTATOR, GAZE, IDS, LABEL, RATE
 from gazeforge.samples.geometry import GEOMETRY_COLUMNS, Geometry
-from gazeforge.samples.labels import Labels, as_labels, categorise, join_labels
-from gazeforge.samples.rates import measure_rate_hz, require_milliseconds
-from gazeforge.samples.trial import Trial
+from gazeforge.samples.groups import Groups, require_columns
+from gazeforge.samples.labels import Labels, categorise, from_codes, join_labels
+from gazeforge.samples.trial import Trial, TrialKey
 
-IDS = ("participant_id", "trial_id")
-GAZE = ("timestamp_ms", "x_px", "y_px")
-LABEL, ANNOTATOR, RATE = "event_label", "annotator_id", "sampling_rate_hz"
-# Columns by which a table says that it is no native, human-labelled recording.
-RESAMPLED, LABEL_ORIGIN, DATA_ORIGIN = "resampled_from_hz", "label_origin", "data_origin"
-MODEL_LABELLED = "model-labelled"
 OFF_ANY_SCREEN_PX = 1e6
-
-
-@dataclass(frozen=True)
-class Groups:
-    """A table's rows, trial by trial. Rows are named by the table's index in messages."""
-
-    frame: pd.DataFrame
-    columns: tuple[str, ...]
-    order: Array  # Row positions, with trials sorted by their ids.
-    first: Array  # Where each trial starts in `order`.
-    stop: Array
-
-    def __iter__(self) -> Iterator[slice]:
-        return map(slice, self.first, self.stop)
-
-    def numbers(self, column: str) -> Array:
-        try:
-            return self.frame[column].to_numpy(dtype=float, na_value=np.nan)[self.order]
-        except (TypeError, ValueError) as error:
-            raise InputError(f"The column {column} must hold numbers: {error}.") from None
-
-    def labels(self, column: str, label_map: Mapping[str, str] | None = None) -> Labels:
-        labels = as_labels(self.frame[column].array[self.order], label_map)
-        self.refuse(
-            labels.codes < 0, f"{column} is missing", "Label every sample, if only as 'undefined'."
-        )
-        return labels
-
-    def spread(self, per_trial: Array) -> Array:
-        return np.repeat(per_trial, self.stop - self.first)
-
-    def ids(self) -> pd.DataFrame:
-        return self.frame[list(self.columns)].iloc[self.order[self.first]].reset_index(drop=True)
-
-    def refuse(self, bad: Array, problem: str, remedy: str) -> None:
-        """If any row is bad, name the first such trial and its bad rows."""
-        if not bad.any():
-            return
-        trial = int(np.searchsorted(self.first, bad.argmax(), side="right")) - 1
-        span = slice(self.first[trial], self.stop[trial])
-        rows = self.order[span][bad[span]]
-        place = _name_rows(self.frame, rows, self.columns)
-        raise InputError(f"{place}: {problem}. {remedy}")
-
-    def timestamps(self, column: str = "timestamp_ms") -> Array:
-        """The clock of all trials, checked to run forward inside each."""
-        clock = self.numbers(column)
-        self.refuse(~np.isfinite(clock), f"{column} is missing", "Give every sample its time.")
-        steps = np.append(1.0, np.diff(clock))[: len(clock)]
-        steps[self.first] = 1
-        self.refuse(
-            (steps == 0) | np.roll(steps == 0, -1),
-            f"duplicate {column}, which must be strictly increasing",
-            "Remove repeated rows, or give each recording its own trial_id.",
-        )
-        self.refuse(
-            steps < 0, f"{column} must be strictly increasing, but falls", "Sort the rows by time."
-        )
-        return clock
-
-    def rates_hz(self, clock: Array, declared_hz: float | None = None) -> Array:
-        """Each trial's rate: as declared, else from the table's rate column, else measured."""
-        sample = (clock[span][:1000] for span, _ in zip(self, range(20), strict=False))
-        overall = measure_rate_hz(sample)
-        require_milliseconds(overall, "timestamp_ms")
-        if declared_hz is not None:
-            rates = np.full(len(self.first), float(declared_hz))
-        elif RATE in self.frame:
-            rates = self.numbers(RATE)[self.first]
-        else:
-            rates = np.array([measure_rate_hz([clock[span]]) or overall or 0 for span in self])
-        if not np.all(np.isfinite(rates) & (rates > 0)):
-            raise InputError(f"The rate is unknown or not positive. Give {RATE}, such as 60.")
-        return rates
-
-
-def _name_rows(frame: pd.DataFrame, rows: Array, columns: Sequence[str]) -> str:
-    ids = [(column.removesuffix("_id"), frame[column].iloc[rows[0]]) for column in columns]
-    known = [f"{name} {str(value)!r}, " for name, value in ids if not pd.isna(value)]
-    more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
-    return f"{''.join(known)}row{'s' * (len(rows) > 1)} {listing(frame.index[rows[:5]])}{more}"
-
-
-def require_columns(frame: pd.DataFrame, columns: Iterable[str]) -> None:
-    if missing := [column for column in columns if column not in frame]:
-        raise InputError(
-            f"The table lacks the columns {listing(missing)}; it has {listing(frame.columns, 20)}. "
-            "Add or rename them."
-        )
-
-
-def group_rows(
-    frame: pd.DataFrame, columns: Sequence[str] = IDS, sort_by: str | None = None
-) -> Groups:
-    """Group by ids, compared as text. Rows keep their order unless `sort_by` names a column."""
-    require_columns(frame, [*columns, *filter(None, [sort_by])])
-    key = np.zeros(len(frame), dtype=np.int64)
-    for column in columns:
-        ids = categorise(frame[column].array)
-        if (blank := np.flatnonzero(ids.codes < 0)).size:
-            place = _name_rows(frame, blank, columns)
-            raise InputError(f"{place}: {column} is missing. Fill it in on every row.")
-        key = key * len(ids.categories) + ids.codes
-    order = np.argsort(key, kind="stable")
-    starts = changes(key[order])
-    groups = Groups(frame, tuple(columns), order, *runs(starts))
-    if sort_by and np.any((np.diff(times := groups.numbers(sort_by)) < 0) & ~starts[1:]):
-        return replace(groups, order=order[np.lexsort((times, key[order]))])
-    return groups
 
 
 def mask_loss(x: Array, y: Array, sentinels: Collection[float] = ()) -> tuple[Array, Array]:
@@ -195,12 +80,27 @@ def _geometries(groups: Groups) -> Sequence[Geometry | None]:
             "Geometry must be invariant inside a trial.",
         )
         per_trial.append(values[groups.first].tolist())
-    return [None if np.isnan(row).any() else Geometry(*row) for row in zip(*per_trial, strict=True)]
+    unknown = np.isnan(per_trial).any(axis=0)
+    if unknown.all():
+        return [None] * len(unknown)
+    groups.refuse(
+        groups.spread(unknown),
+        "geometry is missing, though other trials have it",
+        "Pixels cannot be mixed with degrees: give it for every trial, or for none.",
+    )
+    return list(map(Geometry, *per_trial))
 
 
 def per_row(trials: Sequence[Trial], values: Sequence[object]) -> pd.Categorical:
     """One piece of text per trial, repeated for each of its rows."""
     return categorise(list(values)).repeat([len(trial) for trial in trials])
+
+
+def labels_on(trials: Sequence[Trial], labelled: Mapping[TrialKey, Trial]) -> Labels:
+    """An annotator's labels for each row of these trials, missing in those they did not code."""
+    return join_labels(
+        [labelled[t.key].labels if t.key in labelled else _blank(len(t)) for t in trials]
+    )
 
 
 def timeline_columns(trials: Sequence[Trial]) -> dict[str, object]:
@@ -223,7 +123,7 @@ def to_frame(trials: Sequence[Trial]) -> pd.DataFrame:
         if getattr(trials[0], name) is not None:
             columns[name] = np.concatenate([getattr(trial, name) for trial in trials])
     if trials[0].labels is not None:
-        columns[LABEL] = join_labels([trial.labels for trial in trials]).remove_unused_categories()
+        columns[LABEL] = join_labels([trial.labels for trial in trials])
     if all(trial.geometry for trial in trials):
         geometry = np.repeat(np.array([t.geometry for t in trials]), list(map(len, trials)), axis=0)
         columns.update(zip(GEOMETRY_COLUMNS, geometry.T, strict=True))
@@ -233,3 +133,28 @@ def to_frame(trials: Sequence[Trial]) -> pd.DataFrame:
 def with_plain_text(frame: pd.DataFrame) -> pd.DataFrame:
     """Categoricals as ordinary text columns, which users can edit and compare freely."""
     return frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
+
+
+def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Tables end to end, with categorical text kept so. A column that one lacks is missing there."""
+    if len(tables) == 1:
+        return tables[0]
+    text = list(dict.fromkeys(name for table in tables for name in table.select_dtypes("category")))
+    rest = [table.drop(columns=text, errors="ignore") for table in tables]
+    joined = {
+        name: join_labels([t[name].array if name in t else _blank(len(t)) for t in tables])
+        for name in text
+    }
+    return pd.concat(rest, ignore_index=True).assign(**joined)
+
+
+def distinct_samples(frame: pd.DataFrame) -> pd.DataFrame:
+    """A long table repeats its gaze for each annotator. Keep each trial's first annotator."""
+    if ANNOTATOR not in frame:
+        return frame
+    first = frame.groupby(list(IDS), observed=True, dropna=False)[ANNOTATOR].transform("first")
+    return frame[(frame[ANNOTATOR] == first) | first.isna()]
+
+
+def _blank(rows: int) -> Labels:
+    return from_codes(np.full(rows, -1), [])

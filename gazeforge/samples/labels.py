@@ -1,6 +1,7 @@
 """Event labels. They are compared after trimming and lower-casing, and held as categoricals."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -68,8 +69,13 @@ def among(labels: Labels, names: Collection[str]) -> Array:
 
 
 def join_labels(pieces: Sequence[Labels]) -> Labels:
+    """Put labels end to end, under the categories that occur."""
     names = vocabulary(pieces)
-    return from_codes(np.concatenate([encode(piece, names) for piece in pieces]), names)
+    codes = np.concatenate([encode(piece, names) for piece in pieces])
+    occurs = np.zeros(len(names) + 1, dtype=bool)
+    occurs[codes] = True
+    used = list(compress(names, occurs))
+    return from_codes(_positions(names, used)[codes], used)
 
 
 def count_labels(labels: Labels) -> dict[str, int]:

@@ -17,8 +17,10 @@ from gazeforge.display import Displayed
 from gazeforge.errors import InputError
 from gazeforge.evidence.documents import Document
 from gazeforge.evidence.protocol import Protocol
-from gazeforge.samples import frames
 from gazeforge.samples.arrays import Array
+from gazeforge.samples.columns import LABEL, RESAMPLED
+from gazeforge.samples.frames import split_trials, to_frame, with_plain_text
+from gazeforge.samples.groups import group_rows, require_columns
 from gazeforge.samples.labels import AMBIGUOUS, Labels, among, from_codes
 from gazeforge.samples.rates import same_rate
 from gazeforge.samples.trial import Trial, describe
@@ -88,14 +90,14 @@ def _vote(labels: Labels, on_grid: Array, length: int, min_purity: float) -> Lab
 
 
 def describe_resampling(
-    source: Sequence[Trial], derived: Sequence[Trial], min_purity: float
+    source: Sequence[Trial], derived: Sequence[Trial], rate_hz: float, min_purity: float
 ) -> Document:
     """What a derivation did, counted before any row is excluded."""
     rows = sum(map(len, derived))
     ambiguous = sum(int(among(trial.labels, [AMBIGUOUS]).sum()) for trial in derived)
     return {
         "source_sampling_rates_hz": sorted({round(trial.rate_hz, 1) for trial in source}),
-        "target_sampling_rate_hz": derived[0].rate_hz,
+        "target_sampling_rate_hz": rate_hz,
         "min_label_purity": min_purity,
         "source_rows": sum(map(len, source)),
         "target_rows": rows,
@@ -107,9 +109,7 @@ def describe_resampling(
 def derived_frame(source: Sequence[Trial], derived: Sequence[Trial]) -> pd.DataFrame:
     """The table of derived trials, marked so that it can never pass as a native recording."""
     source_rates = np.repeat([trial.rate_hz for trial in source], list(map(len, derived)))
-    return frames.with_plain_text(frames.to_frame(derived)).assign(
-        **{frames.RESAMPLED: source_rates}
-    )
+    return with_plain_text(to_frame(derived)).assign(**{RESAMPLED: source_rates})
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,7 +130,7 @@ def resample_labeled_gaze(
     min_label_purity: float = Protocol.min_label_purity,
     source_sampling_rate_hz: float | None = None,
     max_interpolation_gap_ms: float | None = None,
-    label_col: str = frames.LABEL,
+    label_col: str = LABEL,
 ) -> Resampled:
     """Derive a lower rate from a canonical table, or from what a Lund2013 loader returned.
 
@@ -141,17 +141,17 @@ def resample_labeled_gaze(
         {"target_rates_hz": [target_sampling_rate_hz], "min_label_purity": min_label_purity}
     )
     rate_hz, purity = protocol.target_rates_hz[0], protocol.min_label_purity
-    frames.require_columns(data, [label_col])
-    groups = frames.group_rows(data)
-    source = frames.split_trials(groups, groups.labels(label_col), rate_hz=source_sampling_rate_hz)
+    require_columns(data, [label_col])
+    groups = group_rows(data)
+    source = split_trials(groups, groups.labels(label_col), rate_hz=source_sampling_rate_hz)
     derived = [
         resample_trial(trial, rate_hz, purity, max_gap_ms=max_interpolation_gap_ms)
         for trial in source
     ]
-    table = derived_frame(source, derived).rename(columns={frames.LABEL: label_col})
+    table = derived_frame(source, derived).rename(columns={LABEL: label_col})
     heads = groups.order[groups.first]
     for column in data.columns.difference([*table.columns, "scored"], sort=False):
         codes = pd.factorize(data[column])[0]
         if np.array_equal(codes[groups.order], groups.spread(codes[heads])):
             table[column] = data[column].array[np.repeat(heads, list(map(len, derived)))]
-    return Resampled(table, describe_resampling(source, derived, purity))
+    return Resampled(table, describe_resampling(source, derived, rate_hz, purity))

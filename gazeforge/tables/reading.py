@@ -107,7 +107,8 @@ def _locate(path: Path, header: Sequence[str], columns: Mapping[str, Column]) ->
 
 
 def _lacking(found: Iterable[str], columns: Mapping[str, Column]) -> list[str]:
-    return [column.title for name, column in columns.items() if column.required and name not in found]
+    titles = (c.title for name, c in columns.items() if c.required and name not in found)
+    return list(dict.fromkeys(titles))
 
 
 def _refuse_header(path: Path, header: Sequence[str], columns: Mapping[str, Column]) -> NoReturn:
@@ -144,9 +145,8 @@ def _read_text(path: Path, stream: Any, columns: Mapping[str, Column], skip: str
     try:
         reader = arrow_csv.open_csv(
             stream,
-            arrow_csv.ReadOptions(False, 2**22, column_names=list(map(str, range(len(header))))),
-            arrow_csv.ParseOptions(
-                separator,
+            arrow_csv.ReadOptions(use_threads=False, block_size=2**22, column_names=list(map(str, range(len(header))))),
+            arrow_csv.ParseOptions(delimiter=separator,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_ragged,

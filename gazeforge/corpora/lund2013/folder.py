@@ -17,7 +17,8 @@ from gazeforge.evidence.documents import Document
 from gazeforge.evidence.fingerprints import file_digest, fingerprint
 from gazeforge.evidence.paths import inside
 from gazeforge.evidence.roles import LUND
-from gazeforge.samples import frames
+from gazeforge.samples.columns import ANNOTATOR, GAZE, IDS, LABEL, RATE
+from gazeforge.samples.frames import per_row, to_frame, with_plain_text
 from gazeforge.samples.labels import EXCLUDED
 from gazeforge.samples.rates import same_rate
 
@@ -56,7 +57,7 @@ class Gaze(Displayed):
     metadata: Document
 
     def _frames(self) -> dict[str, Any]:
-        shown = [*frames.IDS, *frames.GAZE, frames.LABEL]
+        shown = [*IDS, *GAZE, LABEL]
         title = f"{len(self.data):,} samples at {self.sampling_rate_hz:g} Hz"
         return {title: self.data[shown].head()}
 
@@ -141,8 +142,8 @@ def _findings(files: Sequence[MatFile]) -> Document:
 
 def _gaze(files: Sequence[MatFile]) -> Gaze:
     trials = [file.trial for file in files]
-    data = frames.to_frame(trials)
-    data[frames.ANNOTATOR] = frames.per_row(trials, [file.annotator for file in files])
-    data["source_file"] = frames.per_row(trials, [file.name for file in files])
-    rate_hz = float(data[frames.RATE].mode().iloc[0])
-    return Gaze(frames.with_plain_text(data), rate_hz, _findings(files))
+    data = to_frame(trials)
+    data[ANNOTATOR] = per_row(trials, [file.annotator for file in files])
+    data["source_file"] = per_row(trials, [file.name for file in files])
+    rate_hz = float(data[RATE].mode().iloc[0])
+    return Gaze(with_plain_text(data), rate_hz, _findings(files))

@@ -2,7 +2,8 @@
 
 `ETdata.pos` holds a clock in microseconds (column 1), gaze (4 and 5) and the expert's code (6).
 The rate is `sampFreq`, unless the clock exists and disagrees by over 5%. Timestamps are the
-sample's index over that rate. All-zero rows at the end are padding, and are dropped.
+sample's index over that rate. Rows at the end that are all zeros, but for a code, are padding and
+are dropped.
 """
 
 import re
@@ -43,12 +44,14 @@ def read_mat(
     path: Path, *, trust_declared_rate: bool = False, zero_is_missing: bool = True
 ) -> MatFile:
     pos, declared_hz, geometry = _read_etdata(path)
-    length = len(np.trim_zeros(np.nan_to_num(pos).any(axis=1), "b"))
+    length = len(np.trim_zeros((pos[:, :5] != 0).any(axis=1), "b"))
     if not length:
         raise InputError(f"{path}: ETdata.pos holds no samples. {_REMEDY}")
     clock_us, _, _, x, y, codes = pos[:length, :6].T
     if (unknown := np.setdiff1d(codes, range(len(EVENT_CODES)))).size:
-        raise InputError(f"{path}: expected event codes 0 to 6, found {listing(unknown)}. {_REMEDY}")
+        raise InputError(
+            f"{path}: expected event codes 0 to 6, found {listing(unknown)}. {_REMEDY}"
+        )
     clock_hz = measure_rate_hz([clock_us[clock_us > 0] / 1000])
     rate_hz = declared_hz
     if clock_hz and not trust_declared_rate and not same_rate(clock_hz, declared_hz):

@@ -16,20 +16,40 @@ import pandas as pd
 
 from gazeforge.corpora.corpus import Corpus, Stream
 from gazeforge.corpora.native.spec import NativeSpec, SpecSource, read_spec
-from gazeforge.errors import InputError, listing
+from gazeforge.errors import InputError
 from gazeforge.evidence.documents import Document
 from gazeforge.evidence.fingerprints import file_digest, fingerprint
 from gazeforge.evidence.roles import NATIVE
-from gazeforge.samples import frames
-from gazeforge.samples.columns import HASHES, canonical_columns
-from gazeforge.samples.labels import categorise, clean_label, label_for_loss, vocabulary
+from gazeforge.samples.columns import (
+    ANNOTATOR,
+    DATA_ORIGIN,
+    GAZE,
+    HASHES,
+    IDS,
+    LABEL,
+    LABEL_ORIGIN,
+    MODEL_LABELLED,
+    RESAMPLED,
+    canonical_columns,
+)
+from gazeforge.samples.frames import split_trials
+from gazeforge.samples.groups import group_rows, require_columns
+from gazeforge.samples.labels import (
+    EXCLUDED,
+    as_labels,
+    categorise,
+    clean_label,
+    label_for_loss,
+    vocabulary,
+)
 from gazeforge.samples.rates import measure_rate_hz, same_rate
-from gazeforge.samples.trial import Trial, describe
+from gazeforge.samples.trial import Trial
 from gazeforge.tables.reading import mapped, read_table
 
 Table = str | PathLike[str] | pd.DataFrame
 SOLE_ANNOTATOR = "annotator"
 MAX_ANNOTATORS = 100
+_NEEDED = (*IDS, *GAZE)  # Labels are asked for later, so that a table's marks are seen first.
 _CARD = (
     *("name", "version", "source", "license", "tracker_model", "dataset_status"),
     *("annotation_origin", "human_annotator_count", "citation"),
@@ -90,11 +110,30 @@ def load_native_corpus(
     )
 
 
+def load_unspecified_corpus(path: Path) -> Corpus:
+    """A human-labelled canonical table with no specification: good to train on, no evidence."""
+    frame = read_table(path, canonical_columns(_NEEDED)).frame
+    streams = {}
+    try:
+        _refuse_model_labels(frame)
+        for name, rows in _by_annotator(frame):
+            groups = group_rows(rows, sort_by="timestamp_ms")
+            streams[name] = {t.key: t for t in split_trials(groups, groups.labels(LABEL))}
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Corpus(
+        streams,
+        EXCLUDED,
+        label_for_loss(as_labels(frame[LABEL].array).categories),
+        card={"name": path.name, "synthetic": "synthetic" in _marks(frame, DATA_ORIGIN)},
+        source={"source_file_sha256": file_digest(path)},
+    )
+
+
 def _read(table: Table, spec: NativeSpec) -> tuple[pd.DataFrame, Document]:
-    needed = (*frames.IDS, *frames.GAZE, frames.LABEL)
-    columns = mapped(canonical_columns(needed), spec.column_map)
+    columns = mapped(canonical_columns(_NEEDED), spec.column_map)
     if isinstance(table, pd.DataFrame):
-        frames.require_columns(table, [c.title for c in columns.values() if c.required])
+        require_columns(table, [c.title for c in columns.values() if c.required])
         present = {name: table[c.title] for name, c in columns.items() if c.title in table}
         return pd.DataFrame(present), {}
     path = Path(table)
@@ -105,32 +144,37 @@ def _read(table: Table, spec: NativeSpec) -> tuple[pd.DataFrame, Document]:
     }
 
 
-def _refuse_marked(frame: pd.DataFrame, spec: NativeSpec) -> None:
-    def marks(column: str) -> set[str]:
-        return set(map(clean_label, frame[column].dropna().unique())) if column in frame else set()
+def _marks(frame: pd.DataFrame, column: str) -> set[str]:
+    return set(map(clean_label, frame[column].dropna().unique())) if column in frame else set()
 
-    if marks(frames.RESAMPLED):
-        raise InputError(
-            f"it was resampled (it has the column {frames.RESAMPLED}), so it is not native "
-            "evidence. Use the recordings at their own rate."
-        )
-    if frames.MODEL_LABELLED in marks(frames.LABEL_ORIGIN):
+
+def _refuse_model_labels(frame: pd.DataFrame) -> None:
+    if MODEL_LABELLED in _marks(frame, LABEL_ORIGIN):
         raise InputError(
             "it is model-labelled, so it cannot be a human reference. To score its labels, pass "
             "it with --predictions."
         )
-    if "synthetic" in marks(frames.DATA_ORIGIN) and spec.dataset_status != "synthetic":
+
+
+def _refuse_marked(frame: pd.DataFrame, spec: NativeSpec) -> None:
+    _refuse_model_labels(frame)
+    if _marks(frame, RESAMPLED):
+        raise InputError(
+            f"it was resampled (it has the column {RESAMPLED}), so it is not native evidence. Use "
+            "the recordings at their own rate."
+        )
+    if "synthetic" in _marks(frame, DATA_ORIGIN) and spec.dataset_status != "synthetic":
         raise InputError('its data are simulated, so dataset_status must be "synthetic".')
 
 
 def _by_annotator(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    if frames.ANNOTATOR not in frame:
+    if ANNOTATOR not in frame:
         yield SOLE_ANNOTATOR, frame
         return
-    groups = frames.group_rows(frame, [frames.ANNOTATOR])
+    groups = group_rows(frame, [ANNOTATOR])
     if len(groups.first) > MAX_ANNOTATORS:
         raise InputError(f"it has {len(groups.first)} annotators; the limit is {MAX_ANNOTATORS}.")
-    for name, span in zip(categorise(groups.ids()[frames.ANNOTATOR].array), groups, strict=True):
+    for name, span in zip(categorise(groups.ids()[ANNOTATOR].array), groups, strict=True):
         yield name, frame.iloc[groups.order[span]]
 
 
@@ -142,7 +186,7 @@ def _streams(
         try:
             streams[name] = _stream(rows, spec)
         except InputError as error:
-            refusals[name] = f"annotator {name!r}, {error}" if frames.ANNOTATOR in frame else error
+            refusals[name] = f"annotator {name!r}, {error}" if ANNOTATOR in frame else error
     for name, refusal in refusals.items():
         if required is None or name in required or not streams:
             raise InputError(refusal)
@@ -158,25 +202,20 @@ def _streams(
 
 
 def _stream(rows: pd.DataFrame, spec: NativeSpec) -> Stream:
-    groups = frames.group_rows(rows, sort_by="timestamp_ms")
-    labels = groups.labels(frames.LABEL, spec.label_map)
-    trials = frames.split_trials(groups, labels, sentinels=spec.missing_gaze_values)
+    groups = group_rows(rows, sort_by="timestamp_ms")
+    labels = groups.labels(LABEL, spec.label_map)
+    trials = split_trials(groups, labels, sentinels=spec.missing_gaze_values)
     expected, tolerance = spec.expected_sampling_rate_hz, spec.sampling_rate_tolerance_fraction
     declared = f"the declared native rate is {expected:g} Hz, give or take {tolerance:.1%}"
     remedy = "Correct expected_sampling_rate_hz, or leave out what was recorded at another rate."
     wrong = np.array([not same_rate(trial.rate_hz, expected, tolerance) for trial in trials])
-    found = f"{trials[wrong.argmax()].rate_hz:.4g} Hz ({wrong.sum()} of {len(trials)} trials are off)"
+    found = (
+        f"{trials[wrong.argmax()].rate_hz:.4g} Hz ({wrong.sum()} of {len(trials)} trials are off)"
+    )
     groups.refuse(groups.spread(wrong), f"the timestamps show {found}, but {declared}", remedy)
     overall = measure_rate_hz(trial.timestamp_ms for trial in trials) or 0
     if not same_rate(overall, expected, tolerance):
         raise InputError(f"all timestamps together show {overall:.4g} Hz, but {declared}. {remedy}")
-    known = [trial for trial in trials if trial.geometry]
-    if 0 < len(known) < len(trials):
-        bare = next(trial for trial in trials if not trial.geometry)
-        raise InputError(
-            f"{describe(bare.key)} lacks the geometry that other trials have, and pixels cannot "
-            "be mixed with degrees. Give it for every trial, or for none."
-        )
     return {trial.key: trial for trial in trials}
 
 

@@ -54,21 +54,28 @@ def read_spec(source: SpecSource) -> tuple[NativeSpec, Document]:
     try:
         spec = NativeSpec.model_validate(written)
     except ValidationError as error:
-        problems = "; ".join(map(_explain, error.errors()[:8]))
-        raise InputError(f"{name}: {problems}. The template shows every key.") from None
+        raise InputError(
+            f"{name}: {explain(error, NativeSpec)}. The template shows every key."
+        ) from None
     if problem := _unfit(spec):
         raise InputError(f"{name}: {problem}")
     return spec, written
 
 
-def _explain(error: Mapping[str, Any]) -> str:
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    """A failed validation, in a user's words."""
+    return "; ".join(_problem(problem, model) for problem in error.errors()[:8])
+
+
+def _problem(error: Mapping[str, Any], model: type[BaseModel]) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "missing":
         return f"{key} is missing"
     if error["type"] == "extra_forbidden":
-        close = get_close_matches(key.lower(), NativeSpec.model_fields, 1)
+        close = get_close_matches(key.lower(), model.model_fields, 1)
         return f"{key} is an unknown key" + (f" (did you mean {close[0]}?)" if close else "")
-    return f"{key}: {error['msg'].lower()}, found {repr(error['input'])[:80]}"
+    expected = error["msg"].removeprefix("Value error, ").replace("Input should be", "expected")
+    return f"{key}: {expected}, found {repr(error['input'])[:80]}"
 
 
 def _unfit(spec: NativeSpec) -> str | None:

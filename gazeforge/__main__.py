@@ -1,0 +1,6 @@
+"""`python -m gazeforge`."""
+
+from gazeforge.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The analyses. Every corpus, public or a lab's own, takes the same path through them."""

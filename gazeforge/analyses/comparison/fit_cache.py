@@ -1,0 +1,67 @@
+"""The fit cache: each fold's predictions, under a key of all that decided them.
+
+The key covers the training and held-out data, the model's settings, the detectors' code and the
+library versions. An entry is a ZIP of plain arrays, never a pickle; one that fails its checksum
+or holds another key is fitted again. The cache saves time and is never evidence.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+import xxhash
+
+from gazeforge.detectors.interface import Labelling
+from gazeforge.evidence.software import code_digest, library_versions
+from gazeforge.samples.labels import from_codes
+from gazeforge.samples.trial import Trial
+
+
+def fitting_code() -> str:
+    return code_digest(("samples", "detectors"))
+
+
+def trial_key(trial: Trial) -> bytes:
+    hasher = xxhash.xxh3_128(trial.gaze_key() + repr(trial.labels.categories.tolist()).encode())
+    hasher.update(trial.labels.codes.tobytes() + np.asarray(trial.scored).tobytes())
+    return hasher.digest()
+
+
+def fit_key(model: object, training: Sequence[bytes], held_out: Sequence[bytes]) -> str:
+    recipe = (model, fitting_code(), library_versions())
+    hasher = xxhash.xxh3_128(repr((recipe, len(training))).encode())
+    hasher.update(b"".join([*training, *held_out]))
+    return hasher.hexdigest()
+
+
+def load(folder: Path, key: str) -> Labelling | None:
+    # Whatever is wrong with an entry, the answer is to fit again.
+    with suppress(Exception), np.load(folder / f"{key}.npz", allow_pickle=False) as entry:
+        if entry["key"] == key:
+            probabilities = zip(entry["classes"].tolist(), entry["probabilities"], strict=True)
+            return Labelling(
+                from_codes(entry["codes"], entry["names"].tolist()), dict(probabilities)
+            )
+    return None
+
+
+def store(folder: Path, key: str, answer: Labelling) -> None:
+    """Keep an answer if the disk allows it. A run does not fail for want of a cache."""
+    draft = folder / f"{key}.{uuid4().hex}.draft"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                np.savez(
+                    file,
+                    key=key,
+                    names=answer.labels.categories.tolist(),
+                    codes=answer.labels.codes,
+                    classes=list(answer.probabilities),
+                    probabilities=list(answer.probabilities.values()),
+                )
+            draft.replace(folder / f"{key}.npz")
+        finally:
+            draft.unlink(missing_ok=True)

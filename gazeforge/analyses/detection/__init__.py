@@ -1,0 +1,1 @@
+"""Labelling new recordings with a model that is fitted on the spot."""

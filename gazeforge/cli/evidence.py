@@ -1,0 +1,100 @@
+"""Commands that read frozen evidence. None of them runs anything that the evidence names."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import gazeforge
+from gazeforge.cli.options import Command, Data, Json
+from gazeforge.cli.running import print_json
+from gazeforge.evidence.headline import DEFAULT_TOLERANCE
+
+Anything = Annotated[Path, Argument(help="A project, a suite folder or one report.")]
+Frozen = Annotated[Path, Argument(help="A suite folder or one report.")]
+
+
+def verify(
+    path: Anything = Path(),
+    strict: Annotated[
+        bool, Option("--strict", help="Fail on stale or unchecked parts too.")
+    ] = False,
+    recompute: Annotated[
+        bool, Option("--recompute", help="Derive every score again from the stored predictions.")
+    ] = False,
+    data: Data = None,
+    json: Json = False,
+) -> None:
+    """Check the chain from source to scores."""
+    from gazeforge.rendering import terminal
+
+    verdict = gazeforge.verify(path, strict=strict, recompute=recompute, data=data or ())
+    if json:
+        print_json(verdict.as_json())
+    else:
+        terminal.show_verdict(verdict)
+    raise Exit(not verdict.ok)
+
+
+def suite_validate(
+    path: Annotated[Path, Argument(help="The suite's folder.")],
+    manifest_only: Annotated[
+        bool, Option("--manifest-only", help="Do not open the reports, and say so.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Check a suite's manifest and reports."""
+    from gazeforge.rendering import terminal
+    from gazeforge.rendering.table import Table
+
+    summary = gazeforge.validate_suite(path, manifest_only=manifest_only)
+    if json:
+        print_json(summary)
+        return
+    status = "not opened" if manifest_only else "verified"
+    rows = [[r["path"], r["report_fingerprint_sha256"][:16], status] for r in summary["reports"]]
+    title = f"Suite {summary['suite_fingerprint_sha256']}"
+    note = f"reports_verified: {str(summary['reports_verified']).lower()}"
+    terminal.show_table(Table("", title, ["Report", "Fingerprint", "Status"], rows, note))
+
+
+def show(path: Frozen) -> None:
+    """Print the headline tables."""
+    from gazeforge.evidence.diff import load_evidence
+    from gazeforge.rendering import terminal
+
+    terminal.show_reports(load_evidence(path).values())
+
+
+def diff(
+    a: Frozen,
+    b: Frozen,
+    tolerance: Annotated[
+        float, Option(min=0, help="How far pooled scores may differ.")
+    ] = DEFAULT_TOLERANCE,
+    json: Json = False,
+) -> None:
+    """Tell whether B reproduces A."""
+    from gazeforge.rendering import terminal
+
+    difference = gazeforge.diff_evidence(a, b, tolerance=tolerance)
+    if json:
+        print_json(difference.as_json())
+    else:
+        terminal.show_difference(difference)
+    raise Exit(not difference.reproduced)
+
+
+def report(
+    path: Anything = Path(),
+    output: Annotated[Path, Option(help="The folder for the site.")] = Path("site"),
+    traces: Annotated[
+        bool, Option("--traces", help="Add gaze traces. They show participants' data.")
+    ] = False,
+    data: Data = None,
+) -> None:
+    """Build a static site with figures and tables."""
+    print(gazeforge.build_site(path, output, traces=traces, data=data or ()))
+
+
+COMMANDS: dict[str, Command] = {"verify": verify, "show": show, "diff": diff, "report": report}

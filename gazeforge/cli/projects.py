@@ -1,0 +1,72 @@
+"""Commands that make and run DVC projects."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import gazeforge
+from gazeforge.cli.options import RESOURCES, Command, with_flags
+
+_NEXT_STEPS = """\
+Made a project in {folder}. Next, in that folder:
+  1. Copy the gaze files to exports/, and any interval tables to exports/labels/.
+  2. Describe the corpus in spec.json.
+  3. In params.yaml, set the import options, the annotator and an I-VT threshold.
+  4. Run `dvc repro`, then `gazeforge verify`, then `git add .` and commit."""
+
+
+def demo(
+    folder: Annotated[Path, Argument(help="A new folder for the project.")] = Path(
+        "gazeforge-demo"
+    ),
+) -> None:
+    """Try the whole workflow on synthetic data."""
+    from gazeforge.projects.demo import run_demo
+    from gazeforge.rendering import terminal
+
+    verdict, site = run_demo(folder, lambda step: print(step, file=sys.stderr, flush=True))
+    terminal.show_reports(verdict.reports.values())
+    terminal.say()
+    terminal.say(verdict.conclusion())
+    terminal.say(f"Report site: {site.resolve()}")
+
+
+def init(
+    folder: Annotated[Path, Argument(help="The project's folder.")],
+    annotators: Annotated[int, Option(min=1, help="How many people labelled the corpus.")] = 2,
+) -> None:
+    """Make a project for your own recordings."""
+    print(_NEXT_STEPS.format(folder=gazeforge.init_project(folder, annotators=annotators)))
+
+
+@with_flags(RESOURCES)
+def stage(
+    name: Annotated[str, Argument(help="import, seal, or a suite's member, such as primary.")],
+    path: Annotated[Path, Argument(help="What the stage reads.")],
+    spec: Annotated[Path | None, Option(help="The specification, if PATH is a table.")] = None,
+    output: Annotated[Path, Option(help="Where the stage writes.")] = Path(),
+    **resources: Any,
+) -> None:
+    """Run one stage of dvc.yaml, by params.yaml."""
+    from gazeforge.rendering import terminal
+
+    if name == "seal":
+        from gazeforge.evidence.suite import seal_folder
+
+        seal_folder(path)
+        terminal.say(f"Sealed {path}")
+        return
+    from gazeforge.projects import stages
+
+    if name == "import":
+        found = stages.import_stage(path, output)
+        terminal.show_import(found.trials, found.annotators, found.synthetic)
+        return
+    with terminal.progress("Fitting") as progress:
+        report = stages.analysis_stage(name, path, spec, output, progress=progress, **resources)
+    terminal.show_reports([report])
+
+
+COMMANDS: dict[str, Command] = {"demo": demo, "init": init, "stage": stage}

@@ -1,0 +1,1 @@
+"""DVC projects: their stages, making one for a lab, and the demo."""

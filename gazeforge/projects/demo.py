@@ -1,0 +1,57 @@
+"""The demo: a synthetic study, taken through a real project from exports to a report site."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from gazeforge.analyses.verification import verify
+from gazeforge.corpora import simulation
+from gazeforge.errors import EvidenceError, ProtectedError
+from gazeforge.evidence.checks import Verdict
+from gazeforge.evidence.documents import json_bytes
+from gazeforge.evidence.writing import reserve
+from gazeforge.projects.lab import init_project, run_dvc
+from gazeforge.projects.pipeline import EXPORTS, SPEC
+from gazeforge.rendering.site import build_site
+
+NAME = "Synthetic demo study"
+_SPEC = {
+    "name": NAME,
+    "version": "1",
+    "source": "Simulated by `gazeforge demo`",
+    "license": "CC0-1.0",
+    "tracker_model": "None: synthetic data with a GP3's kind of jitter, noise and loss",
+    "dataset_status": "synthetic",
+    "annotation_origin": "simulated",
+    "human_annotator_count": 0,
+    "track_loss_label": "blink",
+}
+_IMPORT = {
+    "format": "gazepoint",
+    "screen_px": "{:g}x{:g}".format(*simulation.SCREEN[:2]),
+    "screen_cm": "{:g}x{:g}".format(*simulation.SCREEN[2:4]),
+    "distance_cm": simulation.SCREEN.view_distance_physical,
+    "label_time_unit": "ms",
+    "label_ends": "inclusive",
+    "uncovered_label": "undefined",
+}
+_SETTINGS = {"annotator": simulation.ANNOTATORS[0], "n_splits": 3, "ivt_threshold_deg_s": 100}
+
+
+def run_demo(root: Path, tell: Callable[[str], None]) -> tuple[Verdict, Path]:
+    """Build the demo project, or bring an earlier one up to date. Returns its site too."""
+    is_demo = (root / SPEC).is_file() and json_bytes(NAME).strip() in (root / SPEC).read_bytes()
+    if root.exists() and not is_demo and (root.is_file() or any(root.iterdir())):
+        raise ProtectedError(f"{root} is not empty. Give the demo a new folder.")
+    tell(f"Making a project in {root} for a synthetic 60 Hz study")
+    init_project(root, settings=_SETTINGS, import_options=_IMPORT, spec=_SPEC)
+    if not (root / "dvc.lock").exists():
+        files = simulation.simulate_study()
+        with reserve(root / EXPORTS, files, overwrite=True) as publish:
+            publish(files)
+    tell("Running `dvc repro`: import, analyses, seal")
+    run_dvc(root, "repro")
+    tell("Running `gazeforge verify --strict --recompute`")
+    if not (verdict := verify(root, strict=True, recompute=True)):
+        raise EvidenceError(repr(verdict))
+    tell("Running `gazeforge report --traces`")
+    return verdict, build_site(root, root / "site", traces=True)

@@ -1,0 +1,1 @@
+"""Evidence for people: terminal tables, figures, tables for papers, and the report site."""

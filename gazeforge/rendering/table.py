@@ -1,0 +1,113 @@
+"""A table of results, and its forms for papers. In every form, a user's text stays text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from gazeforge.evidence.documents import csv_bytes
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "°": r"\textdegree{}",
+    "–": "--",
+    "−": "$-$",
+}
+
+
+class Number(NamedTuple):
+    """A value as the report holds it, with its 95% interval if it has one."""
+
+    value: float | None
+    interval: Sequence[float] | None = None
+    style: str = ".3f"
+
+    @property
+    def estimate(self) -> str:
+        return "–" if self.value is None else format(self.value, self.style)
+
+    @property
+    def span(self) -> str:
+        style = self.style.replace("3", "2")
+        return "[{:{s}}, {:{s}}]".format(*self.interval, s=style) if self.interval else ""
+
+    def __str__(self) -> str:
+        return f"{self.estimate} {self.span}".strip()
+
+
+def printable(text: object) -> str:
+    """One line with no control characters, which could steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
+
+
+def latex_text(text: object) -> str:
+    return "".join(_LATEX.get(character, character) for character in printable(text))
+
+
+def markdown_text(text: object) -> str:
+    entities = printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"[\\`*_\[\]|$~]", r"\\\g<0>", entities)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # Of its files.
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    note: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [any(isinstance(cell, Number) for cell in column) for column in self._columns()]
+
+    def _columns(self) -> list[list[Any]]:
+        return [[row[index] for row in self.rows] for index in range(len(self.header))]
+
+    def csv(self, synthetic: bool) -> bytes:
+        """Full precision, with each interval in two columns of its own."""
+        columns = [
+            list(c) for pair in zip(self.header, self._columns(), strict=True) for c in _flat(*pair)
+        ]
+        if synthetic:
+            columns.append(["Data", *["synthetic"] * len(self.rows)])
+        return csv_bytes(zip(*columns, strict=True))
+
+    def markdown(self) -> bytes:
+        header, *rows = (map(markdown_text, row) for row in (self.header, *self.rows))
+        rule = ("---:" if numeric else "---" for numeric in self.numeric)
+        lines = [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
+        note = ["", markdown_text(self.note)] if self.note else []
+        return "\n".join([f"**{markdown_text(self.title)}**", "", *lines, *note, ""]).encode()
+
+    def latex(self) -> bytes:
+        header, *rows = (" & ".join(map(latex_text, r)) + r" \\" for r in (self.header, *self.rows))
+        alignment = "".join("r" if numeric else "l" for numeric in self.numeric)
+        return "\n".join(
+            [
+                r"% Needs \usepackage{booktabs}.",
+                r"\begin{table}",
+                r"\centering\small",
+                rf"\caption{{{latex_text(f'{self.title}. {self.note}'.strip())}}}",
+                rf"\begin{{tabular}}{{{alignment}}}",
+                *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+                *(r"\end{tabular}", r"\end{table}", ""),
+            ]
+        ).encode()
+
+
+def _flat(title: str, cells: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    yield [title, *(cell.value if isinstance(cell, Number) else cell for cell in cells)]
+    intervals = [getattr(cell, "interval", None) for cell in cells]
+    if any(intervals):
+        for end, side in enumerate(("low", "high")):
+            yield [f"{title} 95% {side}", *(pair[end] if pair else None for pair in intervals)]

@@ -1,0 +1,140 @@
+"""A table's rows, trial by trial, with refusals that name the participant, trial and rows."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from gazeforge.errors import InputError, listing
+from gazeforge.samples.arrays import Array, changes, runs
+from gazeforge.samples.columns import IDS, RATE
+from gazeforge.samples.labels import Labels, as_labels, categorise
+from gazeforge.samples.rates import measure_rate_hz, require_milliseconds
+from gazeforge.samples.trial import Trial
+
+
+@dataclass(frozen=True)
+class Groups:
+    """A table's rows, trial by trial. Rows are named by the table's index in messages."""
+
+    frame: pd.DataFrame
+    columns: tuple[str, ...]
+    order: Array  # Row positions, with trials sorted by their ids.
+    first: Array  # Where each trial starts in `order`.
+    stop: Array
+
+    def __iter__(self) -> Iterator[slice]:
+        return map(slice, self.first, self.stop)
+
+    def numbers(self, column: str) -> Array:
+        try:
+            return self.frame[column].to_numpy(dtype=float, na_value=np.nan)[self.order]
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The column {column} must hold numbers: {error}.") from None
+
+    def labels(self, column: str, label_map: Mapping[str, str] | None = None) -> Labels:
+        require_columns(self.frame, [column])
+        labels = as_labels(self.frame[column].array[self.order], label_map)
+        self.refuse(
+            labels.codes < 0, f"{column} is missing", "Label every sample, if only as 'undefined'."
+        )
+        return labels
+
+    def spread(self, per_trial: Array) -> Array:
+        return np.repeat(per_trial, self.stop - self.first)
+
+    def ids(self) -> pd.DataFrame:
+        return self.frame[list(self.columns)].iloc[self.order[self.first]].reset_index(drop=True)
+
+    def spans(self) -> dict[tuple[str, ...], slice]:
+        return dict(zip(self.ids().itertuples(index=False, name=None), self, strict=True))
+
+    def key_of(self, trial: Trial) -> tuple[str, ...]:
+        """A trial's key in `spans`, whether or not the table names participants."""
+        return trial.key[-len(self.columns) :]
+
+    def refuse(self, bad: Array, problem: str, remedy: str) -> None:
+        """If any row is bad, name the first such trial and its bad rows."""
+        if not bad.any():
+            return
+        trial = int(np.searchsorted(self.first, bad.argmax(), side="right")) - 1
+        span = slice(self.first[trial], self.stop[trial])
+        rows = self.order[span][bad[span]]
+        place = _name_rows(self.frame, rows, self.columns)
+        raise InputError(f"{place}: {problem}. {remedy}")
+
+    def timestamps(self, column: str = "timestamp_ms") -> Array:
+        """The clock of all trials, checked to run forward inside each."""
+        clock = self.numbers(column)
+        self.refuse(~np.isfinite(clock), f"{column} is missing", "Give every sample its time.")
+        steps = np.append(1.0, np.diff(clock))[: len(clock)]
+        steps[self.first] = 1
+        self.refuse(
+            (steps == 0) | np.roll(steps == 0, -1),
+            f"duplicate {column}, which must be strictly increasing",
+            "Remove repeated rows, or give each recording its own trial_id.",
+        )
+        self.refuse(
+            steps < 0, f"{column} must be strictly increasing, but falls", "Sort the rows by time."
+        )
+        return clock
+
+    def rates_hz(self, clock: Array, declared_hz: float | None = None) -> Array:
+        """Each trial's rate: as declared, else from the table's rate column, else measured."""
+        sample = (clock[span][:1000] for span, _ in zip(self, range(20), strict=False))
+        overall = measure_rate_hz(sample)
+        require_milliseconds(overall, "timestamp_ms")
+        if declared_hz is not None:
+            rates = np.full(len(self.first), float(declared_hz))
+        elif RATE in self.frame:
+            rates = self.numbers(RATE)[self.first]
+        else:
+            rates = np.array([measure_rate_hz([clock[span]]) or overall or 0 for span in self])
+        if not np.all(np.isfinite(rates) & (rates > 0)):
+            raise InputError(f"The rate is unknown or not positive. Give {RATE}, such as 60.")
+        return rates
+
+
+def _name_rows(frame: pd.DataFrame, rows: Array, columns: Sequence[str]) -> str:
+    ids = [(column.removesuffix("_id"), frame[column].iloc[rows[0]]) for column in columns]
+    known = [f"{name} {str(value)!r}, " for name, value in ids if not pd.isna(value)]
+    more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
+    return f"{''.join(known)}row{'s' * (len(rows) > 1)} {listing(frame.index[rows[:5]])}{more}"
+
+
+def require_columns(frame: pd.DataFrame, columns: Iterable[str]) -> None:
+    if missing := [column for column in columns if column not in frame]:
+        raise InputError(
+            f"The table lacks the columns {listing(missing)}; it has {listing(frame.columns, 20)}. "
+            "Add or rename them."
+        )
+
+
+def group_rows(
+    frame: pd.DataFrame, columns: Sequence[str] = IDS, sort_by: str | None = None
+) -> Groups:
+    """Group by ids, compared as text. Rows keep their order unless `sort_by` names a column."""
+    require_columns(frame, [*columns, *filter(None, [sort_by])])
+    key = np.zeros(len(frame), dtype=np.int64)
+    for column in columns:
+        ids = categorise(frame[column].array)
+        if (blank := np.flatnonzero(ids.codes < 0)).size:
+            place = _name_rows(frame, blank, columns)
+            raise InputError(f"{place}: {column} is missing. Fill it in on every row.")
+        key = key * len(ids.categories) + ids.codes
+    order = np.argsort(key, kind="stable")
+    starts = changes(key[order])
+    groups = Groups(frame, tuple(columns), order, *runs(starts))
+    if sort_by and np.any((np.diff(times := groups.numbers(sort_by)) < 0) & ~starts[1:]):
+        return replace(groups, order=order[np.lexsort((times, key[order]))])
+    return groups
+
+
+def group_by_trial(frame: pd.DataFrame, trials: Sequence[Trial], sort_by: str) -> Groups:
+    """Group a table that refers to known trials. It may leave participants out if it can."""
+    if "participant_id" in frame:
+        return group_rows(frame, IDS, sort_by)
+    if len({trial.trial_id for trial in trials}) < len(trials):
+        raise InputError("several participants share a trial_id, so it needs participant_id too.")
+    return group_rows(frame, ["trial_id"], sort_by)
