@@ -105,7 +105,7 @@ class _Panel:
         both = (self.codes[left] >= 0) & (self.codes[right] >= 0)
         codes = self.codes[left][both], self.codes[right][both]
         confusion = tally_samples(self.layout.timeline.trial[both], *codes, self.shape)["confusion"]
-        shared = confusion.any(axis=(1, 2))
+        shared = confusion.sum(axis=(1, 2)) > 0
         counts = {"left": confusion.sum(axis=(0, 2)), "right": confusion.sum(axis=(0, 1))}
         is_ambiguous = self.names == AMBIGUOUS
         return {

@@ -34,7 +34,7 @@ def fetch(
         str | None,
         Option(
             metavar="DIR_OR_URL",
-            help="A copy to take the files from, in place of GitHub. Also GAZEFORGE_LUND2013_MIRROR.",
+            help="A copy to use in place of GitHub. Also GAZEFORGE_LUND2013_MIRROR.",
         ),
     ] = None,
     overwrite: Overwrite = False,

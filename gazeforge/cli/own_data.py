@@ -41,7 +41,8 @@ def import_(
         list[str] | None,
         Option(
             metavar="NAME=FILE",
-            help="An annotator's interval table. Without NAME=, a file or a folder of files, named after the annotators.",
+            help="An annotator's interval table. Without NAME=, a file or a folder of files, "
+            "named after the annotators.",
         ),
     ] = None,
     overwrite: Overwrite = False,

@@ -153,8 +153,10 @@ def _landmarks(m: _Motion) -> Iterator[Array]:
         yield _size(speed.take(row, mode="clip"))
     heading = m.velocity.take(before, mode="clip")
     heading = heading.conj() / (np.abs(heading) + 1e-3)
-    yield np.arcsinh((m.velocity * heading).real / 10)
-    yield np.arcsinh((m.at(m.velocity, m.step) * heading).real / 10)
+    for steps in (-1, 0, 1, 2):
+        yield np.arcsinh((m.at(m.velocity, steps * m.step) * heading).real / 10)
+    outgoing = m.at(speed, m.step)
+    yield np.log((speed + outgoing + 2) / (speed.take(before, mode="clip") + 1))
     # How far gaze still has to go, along the saccade, to where it settles.
     settled = m.at(moving_mean(m.gaze, max(reach // 2, 1)), reach + 1)
     yield np.arcsinh(((settled - m.gaze) * heading).real * 5)

@@ -22,6 +22,7 @@ class RandomForest(SampleClassifier):
         return RandomForestClassifier(
             self.trees,
             max_samples=min(max(int(rows * self.row_fraction), MIN_ROWS_PER_TREE), rows),
-            min_samples_leaf=2,
+            min_samples_leaf=3,
+            max_features="log2",
             random_state=self.learning.seed,
         )

@@ -5,7 +5,9 @@ through them, under the label transitions seen in training. That mends one-sampl
 cost little accuracy but break events in three.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,10 @@ from gazeforge.detectors.context_mlp import perceptron
 from gazeforge.detectors.viterbi import viterbi
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.labels import encode
-from gazeforge.samples.trial import Trial
+from gazeforge.samples.trial import Trial, TrialKey
 
 PERCEPTRONS = 3
+GAINS = (1.0, 1.25, 0.8)  # Copies of one trial also differ in size, as calibrations do.
 BOOSTING_WEIGHT = 2  # Against 1 for each perceptron.
 TRANSITION_WEIGHT = 0.5  # Neighbouring samples share features, so the members know some of this.
 PRIOR_WEIGHT = 0.5  # The transitions already favour common classes; do not count that twice.
@@ -47,7 +50,7 @@ class SequenceEnsemble(SampleClassifier):
         return VotingClassifier([("boosting", boosting), *networks], voting="soft", weights=weights)
 
     def fit(self, trials: Sequence[Trial]) -> None:
-        super().fit(trials)
+        super().fit(list(_with_gains(trials)))
         states = len(self.classes)
         counts = np.full(states * states, 0.5)
         for trial in trials:
@@ -61,3 +64,18 @@ class SequenceEnsemble(SampleClassifier):
     def decide(self, probabilities: Array, allowed: Array) -> Array:
         emission = np.log(probabilities + 1e-4) - PRIOR_WEIGHT * self.log_prior
         return viterbi(np.where(allowed, emission, -1e6), TRANSITION_WEIGHT * self.log_transition)
+
+
+def _with_gains(trials: Sequence[Trial]) -> Iterator[Trial]:
+    copies: Counter[TrialKey] = Counter()
+    for trial in trials:
+        gain = GAINS[copies[trial.key] % len(GAINS)]
+        copies[trial.key] += 1
+        if gain == 1:
+            yield trial
+            continue
+        x, y = (gain * values for values in trial.position())
+        x_px, y_px = (
+            trial.geometry.pixels(x.clip(-89, 89), y.clip(-89, 89)) if trial.geometry else (x, y)
+        )
+        yield replace(trial, x_px=x_px, y_px=y_px)

@@ -16,9 +16,13 @@ STATUSES = (PASSED, FAILED, STALE, NOT_CHECKED)
 class StaleError(GazeForgeError):
     """The evidence holds together, but other code built it."""
 
+    status = STALE
+
 
 class UnavailableError(GazeForgeError):
     """The check needs data that is not here."""
+
+    status = NOT_CHECKED
 
 
 class Check(NamedTuple):
@@ -49,7 +53,7 @@ class Verdict:
             with well_formed(subject):
                 yield
         except (GazeForgeError, OSError) as error:
-            status = {StaleError: STALE, UnavailableError: NOT_CHECKED}.get(type(error), FAILED)
+            status = getattr(error, "status", FAILED)
             claim = str(error)
         self.checks.append(Check(status, str(subject), claim))
 

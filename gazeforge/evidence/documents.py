@@ -45,7 +45,8 @@ def read_json(path: Path) -> Document:
 
 
 def read_yaml(path: Path) -> Document:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     require_file(path, MAX_YAML_BYTES)
     reader = YAML(typ="safe")

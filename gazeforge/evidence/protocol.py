@@ -113,14 +113,14 @@ class Protocol:
     context_radius_ms: float = _setting(
         1000.0, _WINDOW, "Reach of the widest feature window to either side of a sample."
     )
-    n_estimators: int = _setting(48, number(1, 10_000, whole=True), "Trees in RandomForest.")
+    n_estimators: int = _setting(32, number(1, 10_000, whole=True), "Trees in RandomForest.")
     forest_row_fraction: float = _setting(
         0.15, number(0.001, 1), "Share of the training rows that each tree draws."
     )
     hidden_layers: tuple[int, ...] = _setting(
         (64,), several(number(1, 4096, whole=True), distinct=False), "ContextMLP's layers."
     )
-    mlp_epochs: int = _setting(8, number(1, 10_000, whole=True), "ContextMLP's training passes.")
+    mlp_epochs: int = _setting(6, number(1, 10_000, whole=True), "ContextMLP's training passes.")
     max_training_rows: int = _setting(
         150_000,
         number(1000, 1e9, whole=True),

@@ -62,10 +62,11 @@ class Role:
         return tuple(name for name in settings_of(self.kind, family) if name not in self.fixed)
 
 
+_AS_RECORDED = {"target_sampling_rate_hz": None, "min_label_purity": Protocol.min_label_purity}
 PRIMARY = Role("primary", "comparison")
 _OTHER_ANNOTATOR = Role("annotator-sensitivity", "comparison", swaps_annotators=True)
 _LUND_MEMBERS = (
-    Role("agreement-native", "agreement", {"target_sampling_rate_hz": None}),
+    Role("agreement-native", "agreement", _AS_RECORDED),
     Role("agreement-derived", "agreement"),
     PRIMARY,
     _OTHER_ANNOTATOR,

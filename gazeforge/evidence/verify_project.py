@@ -4,7 +4,7 @@ After the checks of `verify_reports`:
 
 1. Each stage's lock entry has the command, paths and params that the project declares now.
 2. Whatever a stage read has the hash that its maker (a stage, or `dvc add`) recorded.
-3. Each file and folder has its recorded hash. Changed code is stale; data not pulled is not checked.
+3. Each file and folder has its recorded hash. Changed code is stale; absent data is unchecked.
 4. Each report has the settings of `params.yaml`, and the source and predictions that are locked.
 5. The recordings are the pinned files, or the exports that the report names.
 """

@@ -77,7 +77,7 @@ def _params_file(settings: Mapping[str, Any], options: Mapping[str, Any]) -> byt
     chosen = {"format": "table", **options}
     section = {name: (chosen.get(name), text) for name, text in IMPORT_OPTIONS.items()}
     return (
-        f"# How to read the gaze files in {EXPORTS}/ and the interval tables in {EXPORTS}/labels/.\n"
+        f"# How to read the gaze files in {EXPORTS}/ and interval tables in {EXPORTS}/labels/.\n"
         f"import:\n{pipeline.commented(section, '  ')}\n"
         f"{pipeline.params_text(Protocol.build(settings), suite_settings(NATIVE))}"
     ).encode()

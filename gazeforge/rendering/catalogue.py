@@ -50,7 +50,7 @@ def survey(path: Path) -> list[Finding]:
         findings.append(Finding(found, verdict, _members(found, verdict)))
     if not findings:
         raise InputError(f"{path} holds no suite or report. Name a folder that does.")
-    return findings
+    return sorted(findings, key=lambda finding: not finding.members)  # Suites first.
 
 
 def _members(folder: Path, suite: Verdict) -> list[Finding]:

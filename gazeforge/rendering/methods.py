@@ -27,9 +27,8 @@ def methods(report: Document, fingerprint: str) -> tuple[str, list[str]]:
         if card["dataset_status"] == "synthetic"
         else card["license"]
     )
-    sentences = [
-        f"We analysed {card['name']}, version {card['version']} ({data}){cite(card.get('citation'))}."
-    ]
+    source = f"{card['name']}, version {card['version']} ({data})"
+    sentences = [f"We analysed {source}{cite(card.get('citation'))}."]
     sentences += _preparation(protocol)
     if cells := cells_of(report):
         forest = cite(
@@ -70,7 +69,7 @@ def _preparation(protocol: Document) -> Iterator[str]:
     if protocol["native_rate_verified"]:
         intake = protocol["intake"]
         yield (
-            f"The timestamps showed {intake['observed_sampling_rate_hz']:.1f} Hz against a declared "
+            f"Timestamps showed {intake['observed_sampling_rate_hz']:.1f} Hz against a declared "
             f"{intake['expected_sampling_rate_hz']:g} Hz, and nothing was resampled."
         )
     if disputed := protocol["intake"].get("clock_disagreements"):
@@ -107,9 +106,9 @@ def _detector(detector: Document, protocol: Document, forest_citation: str) -> s
         return f"I-VT at {threshold}" + (
             f" after smoothing over {smoothing:g} ms" if smoothing else ""
         )
-    layers = " and ".join(map(str, protocol["hidden_layers"]))
+    layers, epochs = " and ".join(map(str, protocol["hidden_layers"])), protocol["mlp_epochs"]
     return {
         "RandomForest": f"a random forest{forest_citation} of {protocol['n_estimators']} trees",
-        "ContextMLP": f"a perceptron with {layers} hidden units, trained for {protocol['mlp_epochs']} epochs",
-        "SequenceEnsemble": "an ensemble of gradient boosting and perceptrons with Viterbi decoding",
+        "ContextMLP": f"a perceptron with {layers} hidden units, trained for {epochs} epochs",
+        "SequenceEnsemble": "averaged gradient boosting and perceptrons with Viterbi decoding",
     }[name]

@@ -35,8 +35,8 @@ def _answer(cell: Document) -> str:
         return ""
     best = max(detectors, key=lambda record: record["event_f1"])
     told = [
-        f"{model_name(r, cell)} reaches event F1 {tables.number(r, 'event_f1').estimate} and sample "
-        f"kappa {tables.number(r, 'cohen_kappa').estimate}."
+        f"{model_name(r, cell)} reaches event F1 {tables.number(r, 'event_f1').estimate} and "
+        f"sample kappa {tables.number(r, 'cohen_kappa').estimate}."
         for r in (best, *(r for r in cell["pooled"] if r["role"] == "annotator"))
     ]
     counts = "{participants} participants, {trials} trials, {scored_rows:,} scored samples"

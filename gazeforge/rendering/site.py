@@ -53,7 +53,7 @@ def build_site(
             root if root.is_dir() else root.parent, list(map(Path, data)) if traces else None
         )
         rows = [site.add(finding) for finding in survey(root)]
-        publish({PAGES: partial(_write_all, site.files), INDEX: site.render(INDEX, rows=rows)})
+        publish([(PAGES, partial(_write_all, site.files)), (INDEX, site.render(INDEX, rows=rows))])
     return folder / INDEX
 
 

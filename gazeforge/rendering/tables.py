@@ -101,9 +101,14 @@ def _overview(cell: Document) -> Table:
 
 
 def coverage_note(cell: Document) -> str:
-    scored = cell["preparation"]["scored_rows"]
-    fewer = [row["n"] for row in cell["pooled"] if row["n"] < scored]
-    return f"The second annotator coded {fewer[0]:,} of the {scored:,} samples." if fewer else ""
+    """What to know before comparing the second annotator's row with the others."""
+    scored, notes = cell["preparation"]["scored_rows"], []
+    for row in (row for row in cell["pooled"] if row["role"] == "annotator"):
+        if row["n"] < scored:
+            notes.append(f"The second annotator coded {row['n']:,} of the {scored:,} samples.")
+        if cell["preparation"]["resampling"]:
+            notes.append("The second annotator's own ambiguous windows count as errors.")
+    return " ".join(notes)
 
 
 def ivt_note(cell: Document) -> str:
@@ -218,7 +223,9 @@ def leaderboard(report: Document) -> Table:
         for r in c["pooled"]
     ]
     header = ["Reference", "Model", *map(TITLES.__getitem__, scores)]
-    return Table("leaderboard", "Leaderboard", header, rows, interval_note(cells_of(report)[0]))
+    first = cells_of(report)[0]
+    note = f"{interval_note(first)} {coverage_note(first)}"
+    return Table("leaderboard", "Leaderboard", header, rows, note)
 
 
 def evidence_type(report: Document) -> str:

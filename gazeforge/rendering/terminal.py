@@ -104,7 +104,7 @@ def show_import(
         f"Noise ({unit})",
     ]
     people = len({trial["participant_id"] for trial in trials})
-    title = f"{len(trials)} trials of {people} participants" + f" ({SYNTHETIC})" * synthetic
+    title = f"Trials: {len(trials)}; participants: {people}" + f" ({SYNTHETIC})" * synthetic
     note = (
         "Folds keep participants apart: if one person has several ids, use --participant-pattern."
     )

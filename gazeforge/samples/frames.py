@@ -44,20 +44,20 @@ def split_trials(
     rates, geometries = groups.rates_hz(clock, rate_hz), _geometries(groups)
     heads = frame.iloc[groups.order[groups.first]]
     participants, trial_ids, stimuli = (
-        categorise(heads[name].array).tolist() if name in frame else [None] * len(heads)
+        categorise(heads[name].array).tolist() if name in frame else [np.nan] * len(heads)
         for name in (*groups.columns[:2], "stimulus_type")
     )
     scored = groups.numbers("scored") == 1 if "scored" in frame else None
     return [
         Trial(
-            participants[index],
-            trial_ids[index],
+            str(participants[index]),
+            str(trial_ids[index]),
             clock[span],
             x[span],
             y[span],
             float(rates[index]),
             geometries[index],
-            stimuli[index] if isinstance(stimuli[index], str) else None,
+            None if pd.isna(stimuli[index]) else str(stimuli[index]),
             None if labels is None else labels[span],
             None if scored is None else scored[span],
         )
@@ -80,7 +80,7 @@ def _geometries(groups: Groups) -> Sequence[Geometry | None]:
             "Geometry must be invariant inside a trial.",
         )
         per_trial.append(values[groups.first].tolist())
-    unknown = np.isnan(per_trial).any(axis=0)
+    unknown = np.isnan(np.sum(per_trial, axis=0))
     if unknown.all():
         return [None] * len(unknown)
     groups.refuse(
@@ -136,7 +136,7 @@ def with_plain_text(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Tables end to end, with categorical text kept so. A column that one lacks is missing there."""
+    """Tables end to end, with categorical text kept so. Absent columns count as missing."""
     if len(tables) == 1:
         return tables[0]
     text = list(dict.fromkeys(name for table in tables for name in table.select_dtypes("category")))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import compress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from gazeforge.errors import InputError, listing
 from gazeforge.samples.arrays import Array
 
-Labels = pd.Categorical
+Labels: TypeAlias = pd.Categorical
 
 FIXATION, SACCADE, PSO, PURSUIT = "fixation", "saccade", "pso", "pursuit"
 AMBIGUOUS, UNDEFINED = "ambiguous", "undefined"

@@ -1,40 +1,66 @@
 """Measuring and simulating tracker noise.
 
 Noise is the root mean square of the distance between successive samples (RMS-S2S), taken over
-short windows. The median window stands for a trial, so that saccades count for little.
+short windows. The median window stands for a recording, so that saccades count for little.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import xxhash
 
+from gazeforge.samples.arrays import ratio
 from gazeforge.samples.trial import Trial
 
 WINDOW_MS = 200.0
+CORRELATIONS = (0.0, 0.2, 0.4, 0.6, 0.8)
 
 
-def measure_noise(trials: Iterable[Trial]) -> float | None:
-    """RMS-S2S in the unit of `Trial.position`; None if no window is free of loss."""
+def measure_noise(trials: Iterable[Trial], lag: int = 1) -> float | None:
+    """RMS distance over `lag` samples, in the unit of `Trial.position`; None if all is lost."""
     windows = []
     for trial in trials:
-        steps = trial.distance(slice(None, -1), slice(1, None))
+        steps = trial.distance(slice(None, -lag), slice(lag, None))
         width = max(trial.rows_in(WINDOW_MS), 1)
         whole = steps[: len(steps) // width * width].reshape(-1, width)
-        windows.append(np.sqrt(np.mean(whole**2, axis=1)))
+        known = np.isfinite(whole).sum(axis=1)
+        windows.append(np.sqrt(ratio(np.nansum(whole**2, axis=1), known))[2 * known > width])
     rms = np.concatenate(windows)
-    return None if np.isnan(rms).all() else float(np.nanmedian(rms))
+    return float(np.median(rms)) if len(rms) else None
 
 
-def add_noise(trial: Trial, rms: float, seed: int) -> Trial:
-    """Add white noise with this RMS-S2S. The draw depends on the seed and this trial alone."""
+def measure_correlation(trials: Sequence[Trial]) -> float:
+    """How much of a sample's error stays for the next. Trackers that filter have a lot.
+
+    For first-order autoregressive noise, the mean square over four steps is 1 + r + r² + r³ times
+    that over one. Real movement adds to it too, so the answer is rounded down to a coarse grid.
+    """
+    one, four = measure_noise(trials), measure_noise(trials, lag=4)
+    growth = (four / one) ** 2 if one and four else 1
+    return max((r for r in CORRELATIONS if 1 + r + r**2 + r**3 <= growth), default=0.0)
+
+
+def add_noise(
+    trial: Trial, rms: float, seed: int, correlation: float = 0.0, *, spiky: bool = False
+) -> Trial:
+    """Add noise with this RMS-S2S, white and Gaussian by default.
+
+    `spiky` noise is mostly calmer and now and then far larger, as a real tracker's is. The draw
+    depends on the seed and this trial alone.
+    """
     if not rms:
         return trial
     identity = repr((seed, trial.key, round(float(trial.timestamp_ms[0]), 3))).encode()
     random = np.random.RandomState(xxhash.xxh32_intdigest(identity))
-    # A step holds four independent draws (two samples, two axes), so each has half the RMS.
-    x, y = np.array(trial.position()) + random.normal(0, rms / 2, (2, len(trial)))
+    # A step holds four draws (two samples, two axes), so each has half the RMS if they are white.
+    noise = random.normal(0, rms / 2 * np.sqrt(1 + correlation), (2, len(trial)))
+    if spiky:
+        noise *= np.sqrt(random.exponential(size=len(trial)))
+    if correlation:
+        memory = correlation ** np.arange(50)
+        noise = np.array([np.convolve(axis, memory)[: len(trial)] for axis in noise])
+    x, y = np.array(trial.position()) + noise
     if trial.geometry:
         x, y = trial.geometry.pixels(x, y)
     return replace(trial, x_px=x, y_px=y)

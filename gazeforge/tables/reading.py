@@ -77,7 +77,7 @@ class Sheet:
 
 
 def read_table(path: Path, columns: Mapping[str, Column], skip: str | None = None) -> Sheet:
-    """Read CSV or TSV (also gzipped), Parquet or xlsx. Short lines that match `skip` are left out."""
+    """Read CSV or TSV (also gzipped), Parquet or xlsx. Short lines matching `skip` are dropped."""
     require_file(path, MAX_FILE_BYTES)
     suffix = path.suffix.lower()
     try:
@@ -145,8 +145,11 @@ def _read_text(path: Path, stream: Any, columns: Mapping[str, Column], skip: str
     try:
         reader = arrow_csv.open_csv(
             stream,
-            arrow_csv.ReadOptions(use_threads=False, block_size=2**22, column_names=list(map(str, range(len(header))))),
-            arrow_csv.ParseOptions(delimiter=separator,
+            arrow_csv.ReadOptions(
+                use_threads=False, block_size=2**22, column_names=list(map(str, range(len(header))))
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_ragged,

@@ -23,6 +23,8 @@ from gazeforge.detectors.interface import Labelling, join
 from gazeforge.errors import GazeForgeError, InputError
 from gazeforge.samples.trial import Trial
 
+QUICK_ROWS = 250_000  # With fewer training rows in all, the fits end before workers would start.
+
 
 @dataclass(frozen=True)
 class Resources:
@@ -67,8 +69,8 @@ def _plan(cell: Cell, model: Model, fits: dict[str, Fit]) -> Iterator[str]:
         key = fit_cache.fit_key(recipe, training_keys, [t.gaze_key() for t in held_out])
         if (fold_of == fold).all():
             raise InputError(
-                f"{cell.protocol.annotator!r} labelled people of one fold only, which leaves nobody "
-                "to train on. Choose another annotator, or more folds."
+                f"{cell.protocol.annotator!r} labelled people of one fold only, which leaves "
+                "nobody to train on. Choose another annotator, or more folds."
             )
         fits[key] = Fit(model, list(compress(labelled, fold_of != fold)), held_out)
         yield key
@@ -97,7 +99,7 @@ def _run_all(fits: dict[str, Fit], resources: Resources) -> Iterator[tuple[str, 
     largest_first = sorted(fits, key=lambda key: -sum(map(len, fits[key].training)))
     tasks = [delayed(_run)(key, fits[key], fit_cache.fitting_code()) for key in largest_first]
     try:
-        with _pool(resources, len(tasks)):
+        with _pool(resources, list(fits.values())):
             yield from Parallel(return_as="generator_unordered", batch_size=1)(tasks)
     except BrokenExecutor as error:
         raise GazeForgeError(
@@ -107,13 +109,15 @@ def _run_all(fits: dict[str, Fit], resources: Resources) -> Iterator[tuple[str, 
 
 
 @contextmanager
-def _pool(resources: Resources, tasks: int) -> Iterator[None]:
+def _pool(resources: Resources, fits: Sequence[Fit]) -> Iterator[None]:
     from joblib import cpu_count, parallel_config
 
     if resources.jobs is not None and resources.jobs < 1:
         raise InputError(f"jobs must be 1 or more; found {resources.jobs}.")
     if resources.scheduler is None:
-        jobs = min(resources.jobs or cpu_count(), tasks)
+        rows = sum(len(trial) for fit in fits for trial in fit.training)
+        is_quick = rows < QUICK_ROWS and all(fit.model.role == BUILT_IN for fit in fits)
+        jobs = min(resources.jobs or (1 if is_quick else cpu_count()), len(fits))
         with parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, max_nbytes=None):
             yield
         return

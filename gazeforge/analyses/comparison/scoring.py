@@ -56,11 +56,9 @@ def score_cell(
     for model in present:
         tally = _tally(table, model, names, layout, protocol.event_min_iou, excluded)
         drawn = bootstrap.resample(tally)
-        views = (total(tally), regroup(tally, fold))
+        pooled, by_fold = map(scores.all_scores, (total(tally), regroup(tally, fold)))
         resampled = scores.all_scores(drawn) if drawn else {}
-        results.append(
-            _Scored(model, roles[model], tally, *map(scores.all_scores, views), resampled)
-        )
+        results.append(_Scored(model, roles[model], tally, pooled, by_fold, resampled))
     return {
         "pooled": [_pooled(result) for result in results],
         "summary": [_summary(result) for result in results],

@@ -181,8 +181,8 @@ def _lineup(study: Study, request: Request) -> list[Model]:
     if "I-VT" in names:
         if not {FIXATION, SACCADE}.intersection(labels):
             raise InputError(
-                f"I-VT answers {FIXATION} or {SACCADE}, but the labels are {listing(sorted(labels))}"
-                ", so it could never match. Name the codes in the specification's label_map, as "
+                f"I-VT answers {FIXATION} or {SACCADE}, so it could never match the labels "
+                f"{listing(sorted(labels))}. Name the codes in the specification's label_map, as "
                 'in {"1": "fixation", "2": "saccade"}.'
             )
         models[names.index("I-VT")].label(cell.trials[:1])

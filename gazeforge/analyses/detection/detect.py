@@ -159,7 +159,7 @@ def _outputs(
     progress: Callable[[int, int], None] | None,
 ) -> Iterator[tuple[str, Content]]:
     """One input at a time, so that memory does not grow with their number."""
-    inputs = []
+    inputs: list[Document] = []
     for path in paths:
         if progress:
             progress(len(inputs), len(paths))

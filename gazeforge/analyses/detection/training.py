@@ -17,7 +17,7 @@ from gazeforge.corpora.corpus import Corpus
 from gazeforge.errors import InputError
 from gazeforge.evidence.documents import Document
 from gazeforge.evidence.protocol import Protocol
-from gazeforge.samples.noise import add_noise, measure_noise
+from gazeforge.samples.noise import add_noise, measure_correlation, measure_noise
 from gazeforge.samples.rates import same_rate
 from gazeforge.samples.trial import Trial
 
@@ -30,13 +30,15 @@ FAST_ENOUGH_HZ = 475  # The features look no closer than 4 ms, so above this all
 class Target(NamedTuple):
     rate_hz: float
     noise: float
+    correlation: float
 
 
 def target_for(trials: Sequence[Trial], match_noise: bool) -> Target:
     """What to train for, given one participant's trials of one rate."""
     noise = measure_noise(trials) if match_noise else None
     rounded = NOISE_STEP ** round(math.log(noise, NOISE_STEP)) if noise else 0.0
-    return Target(nominal_rate_hz(trials[0]), round(rounded, 4))
+    correlation = measure_correlation(trials) if noise else 0.0
+    return Target(nominal_rate_hz(trials[0]), round(rounded, 4), correlation)
 
 
 def nominal_rate_hz(trial: Trial) -> float:
@@ -78,10 +80,14 @@ class Trainer:
         own = measure_noise(trials) or 0.0
         trials += derivation.shifted(source, self.model.training_phases)
         added = [math.sqrt(max((target.noise * k) ** 2 - own**2, 0)) for k in NOISE_SPREAD]
-        trials = [add_noise(t, rms, protocol.seed) for t, rms in zip(trials, cycle(added))]
+        trials = [
+            add_noise(t, rms, protocol.seed, target.correlation, spiky=True)
+            for t, rms in zip(trials, cycle(added))
+        ]
         record = {
             "recording_rate_hz": target.rate_hz,
             "recording_noise": target.noise or None,
+            "recording_noise_correlation": target.correlation,
             "training_rate_hz": rate_hz,
             "training_trials": len(source),
             "training_noise": own,

@@ -96,7 +96,10 @@ def name_annotators(pairs: Iterable[tuple[str, Path]]) -> dict[str, Path]:
 
 
 def _import(paths: Sequence[Path], tables: Mapping[str, Path], options: ImportOptions) -> Imported:
-    frames, trials, rows = [], [], []
+    frames: list[pd.DataFrame] = []
+    trials: list[Trial] = []
+    rows: list[Any] = []  # Where each trial lies in the stacked frames.
+    offset = 0
     origin: dict[tuple[object, ...], Path] = {}
     for path in paths:
         frame = read_gaze_file(path, options)
@@ -108,8 +111,8 @@ def _import(paths: Sequence[Path], tables: Mapping[str, Path], options: ImportOp
         _require_new(path, frame, own, origin)
         if tables and LABEL in frame:
             raise InputError(f"{path} already has labels. Remove {LABEL}, or leave out --labels.")
-        offset = sum(map(len, frames))
         rows += [offset + groups.order[span] for span in groups]
+        offset += len(frame)
         frames.append(frame)
         trials += own
     data = stack(frames)
@@ -119,7 +122,7 @@ def _import(paths: Sequence[Path], tables: Mapping[str, Path], options: ImportOp
         data = stack([_labelled(data, rows_of, n, tables[n], a) for n, a in annotations.items()])
     leading = [name for name in (*IDS, *GAZE, LABEL, ANNOTATOR) if name in data]
     return Imported(
-        data[[*leading, *data.columns.difference(leading)]].reset_index(drop=True),
+        data[[*leading, *data.columns.difference(leading, sort=False)]].reset_index(drop=True),
         plain([_quality(trial) for trial in {trial.key: trial for trial in trials}.values()]),
         [_coverage(name, annotation) for name, annotation in annotations.items()],
     )

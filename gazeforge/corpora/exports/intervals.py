@@ -86,8 +86,8 @@ def _join(groups: Groups, trials: Sequence[Trial], options: ImportOptions) -> An
             raise InputError(
                 f"most intervals of {describe(trial.key)} cover no sample. They run from "
                 f"{start[span].min():g} to {end[span].max():g} ms, the samples from "
-                f"{trial.timestamp_ms[0]:g} to {trial.timestamp_ms[-1]:g}. Check --label-time-unit, "
-                "and that both are on one clock."
+                f"{trial.timestamp_ms[0]:g} to {trial.timestamp_ms[-1]:g}. Check "
+                "--label-time-unit, and that both are on one clock."
             )
         first, stop, own = first[covers], stop[covers], codes[span][covers]
         found.intervals += len(covers)

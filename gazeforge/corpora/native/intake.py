@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,7 @@ from gazeforge.samples.rates import measure_rate_hz, same_rate
 from gazeforge.samples.trial import Trial
 from gazeforge.tables.reading import mapped, read_table
 
-Table = str | PathLike[str] | pd.DataFrame
+Table: TypeAlias = str | PathLike[str] | pd.DataFrame
 SOLE_ANNOTATOR = "annotator"
 MAX_ANNOTATORS = 100
 _NEEDED = (*IDS, *GAZE)  # Labels are asked for later, so that a table's marks are seen first.

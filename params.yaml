@@ -1,0 +1,44 @@
+# Whose labels are the reference.
+annotator: "RA"
+# Who is scored beside the models; by default the next by name.
+second_annotator: null
+# Believe a Lund2013 file's sampFreq even where its clock disagrees.
+trust_declared_rate: false
+# Rate to derive, in Hz, or 'native'.
+target_sampling_rate_hz: 60.0
+# Share of a derived sample's window that its label must fill.
+min_label_purity: 0.75
+# Rates of the surface.
+target_rates_hz: [120.0, 90.0, 60.0, 30.0]
+# Label purities of the surface.
+purities: [0.6, 0.75, 0.9]
+# Simulated sample-to-sample RMS noise.
+noise_levels_deg: [0.25, 0.5, 1.0]
+# Least temporal IoU at which two events match.
+event_min_iou: 0.5
+# A step longer than this many sample periods ends an event.
+max_gap_factor: 2.5
+# Resamples of participants behind each interval.
+bootstrap_resamples: 2000
+# Seed of all random choices.
+seed: 0
+# Participant-held-out folds.
+n_splits: 5
+# I-VT, RandomForest, ContextMLP, SequenceEnsemble or package.module:factory.
+models: ["I-VT", "RandomForest", "ContextMLP"]
+# I-VT threshold in degrees/s.
+ivt_threshold_deg_s: 45.0
+# Width of I-VT's moving average; 0 is none.
+ivt_smoothing_ms: 0.0
+# Reach of the widest feature window to either side of a sample.
+context_radius_ms: 1000.0
+# Trees in RandomForest.
+n_estimators: 32
+# Share of the training rows that each tree draws.
+forest_row_fraction: 0.15
+# ContextMLP's layers.
+hidden_layers: [64]
+# ContextMLP's training passes.
+mlp_epochs: 6
+# Past this many rows, learned models fit on evenly spread excerpts.
+max_training_rows: 150000
