@@ -20,15 +20,15 @@ from gazeforge.samples.labels import encode
 from gazeforge.samples.trial import Trial, TrialKey
 
 PERCEPTRONS = 3
-GAINS = (1.0, 1.25, 0.8)  # Copies of one trial also differ in size, as calibrations do.
+GAINS = (1.0, 1.4, 0.7, 1.15, 0.85)  # Copies of one trial also differ in size.
 BOOSTING_WEIGHT = 2  # Against 1 for each perceptron.
-TRANSITION_WEIGHT = 0.5  # Neighbouring samples share features, so the members know some of this.
-PRIOR_WEIGHT = 0.5  # The transitions already favour common classes; do not count that twice.
+TRANSITION_WEIGHT = 0.4  # Neighbouring samples share features, so the members know some of this.
+PRIOR_WEIGHT = 0.4  # The transitions already favour common classes; do not count that twice.
 
 
 class SequenceEnsemble(SampleClassifier):
     # At a derived rate, also train on grids shifted by these shares of a period.
-    training_phases = (0.25, 0.5, 0.75)
+    training_phases = (0.2, 0.4, 0.6, 0.8)
 
     def make_estimator(self, rows: int) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from gazeforge.errors import GazeForgeError
+from gazeforge.errors import EvidenceError, GazeForgeError
 from gazeforge.evidence.documents import Document, well_formed
 
 PASSED, FAILED, STALE, NOT_CHECKED = "passed", "failed", "stale", "not checked"
@@ -59,6 +59,10 @@ class Verdict:
 
     def having(self, *statuses: str) -> list[Check]:
         return [check for check in self.checks if check.status in statuses]
+
+    def raise_failures(self) -> None:
+        if failures := self.having(FAILED):
+            raise EvidenceError("\n".join(check.detail for check in failures))
 
     @property
     def ok(self) -> bool:

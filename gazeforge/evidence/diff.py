@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from gazeforge.errors import EvidenceError, InputError
-from gazeforge.evidence.checks import FAILED, Verdict
+from gazeforge.errors import InputError
+from gazeforge.evidence.checks import Verdict
 from gazeforge.evidence.documents import Document, differences, well_formed
 from gazeforge.evidence.headline import DEFAULT_TOLERANCE, headline_scores
 from gazeforge.evidence.verify_reports import check_any, discover
@@ -47,8 +47,7 @@ def load_evidence(path: Path) -> dict[Path, Document]:
     verdict = Verdict()
     for found in discover(path):
         check_any(verdict, found)
-    if failures := verdict.having(FAILED):
-        raise EvidenceError(failures[0].detail)
+    verdict.raise_failures()
     if not verdict.reports:
         raise InputError(f"{path} holds no suite or report. Name one that does.")
     return verdict.reports

@@ -22,6 +22,9 @@ DATA_PATH = "annotated_data/data used in the article"
 ANNOTATORS = ("MN", "RA")
 FAMILIES = ("dots", "img", "video")
 MANIFEST = "_gazeforge_source_manifest.json"
+UNFINISHED = (
+    "_gazeforge_fetch_unfinished"  # Keeps half a fetch from passing as a folder of one's own.
+)
 REFETCH = "Run `gazeforge lund2013-fetch --overwrite` on the folder."
 
 

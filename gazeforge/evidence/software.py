@@ -22,7 +22,7 @@ _SHARED = (
 )
 _READERS = {
     LUND: ("corpora/lund2013/mat.py", "corpora/lund2013/folder.py"),
-    NATIVE: ("tables/reading.py", "tables/numbers.py", "corpora/native"),
+    NATIVE: ("tables", "corpora/native"),
 }
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from gazeforge.errors import EvidenceError
 from gazeforge.evidence import suite
-from gazeforge.evidence.checks import FAILED, StaleError, UnavailableError, Verdict
+from gazeforge.evidence.checks import StaleError, UnavailableError, Verdict
 from gazeforge.evidence.documents import Document
 from gazeforge.evidence.fingerprints import file_digest
 from gazeforge.evidence.headline import summary_files
@@ -137,8 +137,7 @@ def validate_suite(path: str | PathLike[str], *, manifest_only: bool = False) ->
         manifest = suite.load_manifest(folder)
     else:
         check_suite(verdict := Verdict(), folder)
-        if failures := verdict.having(FAILED):
-            raise EvidenceError("\n".join(check.detail for check in failures))
+        verdict.raise_failures()
         manifest = verdict.manifests[folder]
     return {
         suite.SUITE_FINGERPRINT: manifest[suite.SUITE_FINGERPRINT],

@@ -14,7 +14,7 @@ from gazeforge.projects.pipeline import EXPORTS, SPEC
 from gazeforge.rendering.site import build_site
 
 NAME = "Synthetic demo study"
-_SPEC = {
+SPECIFICATION = {
     "name": NAME,
     "version": "1",
     "source": "Simulated by `gazeforge demo`",
@@ -25,7 +25,7 @@ _SPEC = {
     "human_annotator_count": 0,
     "track_loss_label": "blink",
 }
-_IMPORT = {
+IMPORT = {
     "format": "gazepoint",
     "screen_px": "{:g}x{:g}".format(*simulation.SCREEN[:2]),
     "screen_cm": "{:g}x{:g}".format(*simulation.SCREEN[2:4]),
@@ -43,7 +43,7 @@ def run_demo(root: Path, tell: Callable[[str], None]) -> tuple[Verdict, Path]:
     if root.exists() and not is_demo and (root.is_file() or any(root.iterdir())):
         raise ProtectedError(f"{root} is not empty. Give the demo a new folder.")
     tell(f"Making a project in {root} for a synthetic 60 Hz study")
-    init_project(root, settings=_SETTINGS, import_options=_IMPORT, spec=_SPEC)
+    init_project(root, settings=_SETTINGS, import_options=IMPORT, spec=SPECIFICATION)
     if not (root / "dvc.lock").exists():
         files = simulation.simulate_study()
         with reserve(root / EXPORTS, files, overwrite=True) as publish:

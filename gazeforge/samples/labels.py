@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import compress
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -21,12 +22,14 @@ _NAMES_FOR_LOSS = ("blink", "loss", "lost", "track_loss", "missing", "noise")
 
 
 def as_text(value: object) -> str:
-    """An id or code as text. A table's 1.0 was typed as 1."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    """An id or code as text. A table's 1.0 was typed as 1, and macOS spells accents apart."""
+    whole = int(value) if isinstance(value, float) and value.is_integer() else value
+    return normalize("NFC", str(whole)).strip()
 
 
 def clean_label(value: object) -> str:
-    text = as_text(value).lower()
+    words = normalize("NFKC", as_text(value)).lower().split()
+    text = "".join(filter(str.isprintable, " ".join(words))).removesuffix(".")
     return text.removesuffix(".0") if text.removesuffix(".0").isdigit() else text
 
 

@@ -14,7 +14,6 @@ Cells = Any  # A column of Arrow strings.
 Refuse = Callable[[str, int, str], NoReturn]  # Given the column, the row and the problem.
 
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
-_PLAIN = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 
 
 def parse_numbers(columns: Mapping[str, Cells], refuse: Refuse) -> dict[str, Any]:
@@ -27,10 +26,11 @@ def parse_numbers(columns: Mapping[str, Cells], refuse: Refuse) -> dict[str, Any
     decimal = _decimal_mark(tidied, refuse)
     numbers = {}
     for name, cells in tidied.items():
+        sound = _has(cells, rf"{_number(decimal)}|^[+-]?inf(inity)?$")
+        if (row := _first(pc.or_(pc.invert(sound), _has(cells, r"^[+-]?[.,]?(e|$)")))) is not None:
+            refuse(name, row, "is not a number. Mend the cell, or leave it empty if it is missing")
         ungrouped = pc.replace_substring(cells, "." if decimal == "," else ",", "")
         plain = pc.replace_substring(ungrouped, decimal, ".")
-        if (row := _first(pc.invert(pc.match_substring_regex(plain, _PLAIN)))) is not None:
-            refuse(name, row, "is not a number. Mend the cell, or leave it empty if it is missing")
         numbers[name] = _floats(plain)
     return numbers
 
@@ -50,27 +50,35 @@ def _tidy(cells: Cells) -> Cells:
 
 
 def _decimal_mark(columns: Mapping[str, Cells], refuse: Refuse) -> str:
-    proofs = {mark: proof for mark in ".," if (proof := _find(columns, mark, grouped=False))}
+    proofs = {mark: proof for mark in ".," if (proof := _find(columns, _proves(mark)))}
     if len(proofs) == 2:
         point, comma = proofs.values()
-        problem = f"has a decimal comma, but {columns[point[0]][point[1]]} has a decimal point"
+        problem = f"implies decimal commas, but {columns[point[0]][point[1]]} decimal points"
         refuse(*comma, f"{problem}. Save the file with one decimal mark")
-    if not proofs and (unclear := _find(columns, ",", grouped=True)):
+    if not proofs and (unclear := _find(columns, lambda cells: _has(cells, r"^[+-]?\d+,\d+$"))):
         problem = "could have a decimal comma or a thousands separator, and no other cell tells"
         refuse(*unclear, f"{problem}. Save the file with decimal points and no grouping")
     return next(iter(proofs), ".")
 
 
-def _find(columns: Mapping[str, Cells], mark: str, *, grouped: bool) -> tuple[str, int] | None:
-    """The first number in which the mark could (or could not) separate thousands."""
-    other = "," if mark == "." else "."
-    thousands = rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{other}]\d*)?$"
-    for name, cells in columns.items():
-        marked = pc.match_substring_regex(cells, rf"^[\d.,+-]*[{mark}][\d.,e+-]*$")
-        fits = pc.equal(pc.match_substring_regex(cells, thousands), grouped)
-        if (row := _first(pc.and_(marked, fits))) is not None:
-            return name, row
-    return None
+def _proves(decimal: str) -> Callable[[Cells], Any]:
+    """Marks the numbers that can be read with this decimal mark, and not with the other."""
+    other = "," if decimal == "." else "."
+    return lambda cells: pc.and_not(_has(cells, _number(decimal)), _has(cells, _number(other)))
+
+
+def _number(decimal: str) -> str:
+    group = "," if decimal == "." else "."
+    return rf"^[+-]?(\d*|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{decimal}]\d*)?(e[+-]?\d+)?$"
+
+
+def _has(cells: Cells, pattern: str) -> Any:
+    return pc.match_substring_regex(cells, pattern)
+
+
+def _find(columns: Mapping[str, Cells], test: Callable[[Cells], Any]) -> tuple[str, int] | None:
+    rows = ((name, _first(test(cells))) for name, cells in columns.items())
+    return next(((name, row) for name, row in rows if row is not None), None)
 
 
 def _first(marked: Any) -> int | None:

@@ -15,29 +15,28 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
 
 from gazeforge.errors import InputError, listing
 from gazeforge.evidence.documents import FORMULA, require_file
 from gazeforge.tables.numbers import parse_numbers
+from gazeforge.tables.rows import Body, gather, require_size
 
 MAX_FILE_BYTES = 16 * 2**30
-MAX_ROWS = 50_000_000
-MAX_TEXT_BYTES = 8 * 2**30  # Of the wanted columns, once unpacked.
 MAX_WORKBOOK_BYTES = 2**30  # Once unpacked.
 MAX_LINES_BEFORE_HEADER = 200
 _HEAD_BYTES = 2**18
 _SEPARATORS = ",\t;|"
-_TEXT = pa.dictionary(pa.int32(), pa.string())
+TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 def header_key(name: str) -> str:
-    return re.sub(r"[\s_]+", "_", name.strip("\ufeff\u200b").strip().casefold())
+    return re.sub(r"[\s_]+", "_", normalize("NFKC", name).strip("\ufeff\u200b").strip().casefold())
 
 
 @dataclass(frozen=True)
@@ -126,46 +125,9 @@ def _read_text(path: Path, stream: Any, columns: Mapping[str, Column], skip: str
     lines = [line.decode("utf-8-sig", errors="replace") for line in head]
     number, separator, header = _find_header(path, lines, columns)
     found = _locate(path, header, columns)
-    skipped: list[int] = []
-    ragged: list[Any] = []
-
-    def on_ragged(row: Any) -> str:
-        if not row.text.strip(separator + ' "') or (skip and re.search(skip, row.text)):
-            skipped.append(row.number)
-            _require_size(path, len(skipped), 0)
-            return "skip"
-        ragged.append(row)
-        return "error"
-
-    stream.seek(sum(map(len, head[: number + 1])))
-    if not stream.read(1):
-        raise InputError(f"{path} has a header but no rows.")
-    stream.seek(sum(map(len, head[: number + 1])))
-    types = {str(index): pa.string() if columns[n].numeric else _TEXT for n, index in found.items()}
-    try:
-        reader = arrow_csv.open_csv(
-            stream,
-            arrow_csv.ReadOptions(
-                use_threads=False, block_size=2**22, column_names=list(map(str, range(len(header))))
-            ),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=on_ragged,
-            ),
-            arrow_csv.ConvertOptions(column_types=types, include_columns=list(types)),
-        )
-        table = _gather(path, reader, reader.schema)
-    except pa.ArrowInvalid:
-        if not ragged:
-            raise
-        raise InputError(
-            f"{path}, row {ragged[0].number + number + 1}: expected {len(header)} cells like the "
-            f"header, found {ragged[0].actual_columns}. The file may be cut off, or have a note "
-            "or an unquoted separator there. Mend or remove that row."
-        ) from None
-    rows = np.delete(np.arange(len(table) + len(skipped)), np.array(skipped, int) - 1) + number + 2
+    types = {str(index): pa.string() if columns[n].numeric else TEXT for n, index in found.items()}
+    body = Body(path, stream, sum(map(len, head[: number + 1])), number + 2, separator, len(header))
+    table, rows = body.read(types, skip)
     cells = {name: table[str(index)] for name, index in found.items()}
     headers = {name: header[index] for name, index in found.items()}
     return Sheet(_typed(path, cells, rows, columns, headers), headers, "".join(lines[:number]))
@@ -193,11 +155,11 @@ def _read_parquet(path: Path, columns: Mapping[str, Column]) -> Sheet:
         header = file.schema_arrow.names
         if _lacking(found := _locate(path, header, columns), columns):
             _refuse_header(path, header, columns)
-        _require_size(path, file.metadata.num_rows, 0)
+        require_size(path, file.metadata.num_rows, 0)
         headers = {name: header[index] for name, index in found.items()}
         wanted = list(dict.fromkeys(headers.values()))
         schema = pa.schema([file.schema_arrow.field(name) for name in wanted])
-        table = _gather(path, file.iter_batches(2**20, columns=wanted), schema)
+        table = gather(path, file.iter_batches(2**20, columns=wanted), schema)
     cells = {name: table[source] for name, source in headers.items()}
     return Sheet(_typed(path, cells, np.arange(len(table)) + 1, columns, headers), headers)
 
@@ -211,7 +173,9 @@ def _workbook_as_text(path: Path) -> io.BytesIO:
             if sum(item.file_size for item in archive.infolist()) > MAX_WORKBOOK_BYTES:
                 raise OSError(f"it unpacks to more than the limit of {MAX_WORKBOOK_BYTES:,} bytes")
         with CalamineWorkbook.from_path(path) as book:
-            sheets = (book.get_sheet_by_name(name) for name in book.sheet_names)
+            sheets = (
+                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            )
             sheet = next((sheet for sheet in sheets if sheet.height), None)
             rows = sheet.to_python(skip_empty_area=False) if sheet else []
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -222,22 +186,6 @@ def _workbook_as_text(path: Path) -> io.BytesIO:
         for row in rows
     )
     return io.BytesIO(text.getvalue().encode())
-
-
-def _gather(path: Path, batches: Iterable[Any], schema: Any) -> Any:
-    kept, rows, size = [], 0, 0
-    for batch in batches:
-        kept.append(batch)
-        _require_size(path, rows := rows + len(batch), size := size + batch.nbytes)
-    return pa.Table.from_batches(kept, schema)
-
-
-def _require_size(path: Path, rows: int, size_bytes: int) -> None:
-    if rows > MAX_ROWS or size_bytes > MAX_TEXT_BYTES:
-        raise InputError(
-            f"{path} is past the limit of {MAX_ROWS:,} rows or {MAX_TEXT_BYTES:,} bytes of "
-            "values. Split it."
-        )
 
 
 def _typed(
@@ -268,10 +216,10 @@ def _typed(
 
 def _text(values: Any) -> pd.Categorical:
     """Trimmed text, without the apostrophe that keeps a spreadsheet from running it."""
-    if values.type != _TEXT:
+    if values.type != TEXT:
         values = pc.cast(values, pa.string()).dictionary_encode()
     encoded = values.unify_dictionaries().combine_chunks()
-    names = [name.strip() for name in encoded.dictionary.to_pylist()]
+    names = [normalize("NFC", name).strip() for name in encoded.dictionary.to_pylist()]
     names = [name.removeprefix("'") if FORMULA.match(name) else name for name in names]
     codes, distinct = pd.factorize(np.array([*(name or None for name in names), None], object))
     return pd.Categorical.from_codes(codes[encoded.indices.fill_null(-1).to_numpy()], distinct)

@@ -4,6 +4,8 @@ Equal fits are done once, whichever analyses ask for them. Each runs on one thre
 do not depend on how many workers there are, or where.
 """
 
+import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -12,6 +14,7 @@ from functools import cache
 from itertools import compress
 from os import PathLike
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -118,7 +121,10 @@ def _pool(resources: Resources, fits: Sequence[Fit]) -> Iterator[None]:
         rows = sum(len(trial) for fit in fits for trial in fit.training)
         is_quick = rows < QUICK_ROWS and all(fit.model.role == BUILT_IN for fit in fits)
         jobs = min(resources.jobs or (1 if is_quick else cpu_count()), len(fits))
-        with parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, max_nbytes=None):
+        watch = {"initializer": _end_with_parent, "initargs": (os.getpid(),)}
+        with parallel_config(
+            "loky", n_jobs=jobs, inner_max_num_threads=1, max_nbytes=None, **watch
+        ):
             yield
         return
     try:
@@ -132,6 +138,18 @@ def _pool(resources: Resources, fits: Sequence[Fit]) -> Iterator[None]:
         ) from None
     with client, parallel_config("dask", n_jobs=-1, wait_for_workers_timeout=3600):
         yield
+
+
+def _end_with_parent(parent: int) -> None:
+    """A killed run cannot stop its workers, so each one watches for that itself."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        Thread(target=watch, daemon=True).start()
 
 
 def _run(key: str, fit: Fit, code: str) -> tuple[str, Labelling]:

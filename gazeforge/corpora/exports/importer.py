@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gazeforge.corpora.exports.intervals import Annotation, join_intervals
-from gazeforge.corpora.exports.options import ImportOptions
+from gazeforge.corpora.exports.options import PLAIN, ImportOptions
 from gazeforge.corpora.exports.reader import constant, file_stem, read_gaze_file
 from gazeforge.display import Displayed
 from gazeforge.errors import InputError
@@ -104,7 +104,9 @@ def _import(paths: Sequence[Path], tables: Mapping[str, Path], options: ImportOp
     for path in paths:
         frame = read_gaze_file(path, options)
         try:
-            groups = group_rows(distinct_samples(frame), IDS, "timestamp_ms")
+            # A tracker writes in time order, so its clock falling is a fault and not to be sorted.
+            order = "timestamp_ms" if options.format == PLAIN else None
+            groups = group_rows(distinct_samples(frame), IDS, order)
             own = split_trials(groups)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None

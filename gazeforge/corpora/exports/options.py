@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, Vali
 from pydantic import field_validator as validator
 
 from gazeforge.corpora.exports.formats import FORMATS
-from gazeforge.corpora.native.spec import explain
+from gazeforge.corpora.native.spec import KEYWORD, explain
 from gazeforge.errors import InputError, listing
 
 PLAIN = "table"
@@ -36,7 +36,7 @@ def _values(value: Any) -> Any:
 
 Size = Annotated[tuple[PositiveFloat, PositiveFloat], BeforeValidator(_size)]
 ColumnMap = Annotated[dict[str, str], BeforeValidator(_pairs)]
-Unit = Literal["s", "ms", "us"]
+Unit = Annotated[Literal["s", "ms", "us"], KEYWORD]
 
 
 class Screen(BaseModel):
@@ -78,7 +78,7 @@ class ImportOptions(Screen):
     participant_pattern: re.Pattern[str] | None = None
     label_columns: ColumnMap = {}
     label_time_unit: Unit | None = None
-    label_ends: Literal["inclusive", "exclusive"] | None = None
+    label_ends: Annotated[Literal["inclusive", "exclusive"], KEYWORD] | None = None
     uncovered_label: str | None = None
     interval_label: str | None = None
 

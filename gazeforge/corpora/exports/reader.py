@@ -13,7 +13,7 @@ from gazeforge.evidence.fingerprints import file_digest
 from gazeforge.samples.arrays import Array, changes, ratio, runs
 from gazeforge.samples.columns import GAZE, MARKS, canonical_columns
 from gazeforge.samples.frames import mask_loss
-from gazeforge.samples.labels import among, as_labels, from_codes
+from gazeforge.samples.labels import among, as_labels, as_text, from_codes
 from gazeforge.samples.rates import MS_PER_UNIT, measure_rate_hz
 from gazeforge.tables.reading import Column, Sheet, header_key, mapped, named, read_table
 
@@ -21,7 +21,7 @@ MIN_SAMPLE_RATE_HZ = 10
 
 
 def file_stem(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
+    return as_text(Path(path.name.removesuffix(".gz")).stem)
 
 
 def constant(text: str, rows: int) -> pd.Categorical:
@@ -127,7 +127,12 @@ def _gaze(path: Path, rows: pd.DataFrame, layout: Format) -> tuple[Array, Array]
         raise InputError(f"{path} has no raw gaze ({layout.gaze_title}). Export it with that.")
     gaze = ratio(np.nansum(eyes, axis=0), np.isfinite(eyes).sum(axis=0))
     if layout.valid:
-        gaze[:, ~(rows["valid"].to_numpy() > 0)] = np.nan
+        if len(odd := rows["valid"][~rows["valid"].fillna(0).isin([0, 1])]):
+            raise InputError(
+                f"{path}, row {odd.index[0]}: {layout.valid.upper()} must be 0 or 1, found "
+                f"{odd.iloc[0]:g}. If that row is no sample, remove it."
+            )
+        gaze[:, rows["valid"].to_numpy() != 1] = np.nan
     return gaze[0], gaze[1]
 
 
@@ -140,7 +145,7 @@ def _clock_ms(path: Path, sheet: Sheet, rows: pd.DataFrame, layout: Format, star
     name = next(sound, list(present)[-1])  # If none is sound, the rows at fault are named later.
     ticks, clock = rows[name].to_numpy(), present[name]
     first, stop = runs(starts)
-    ticks = ticks - np.repeat(ticks[first], stop - first)
+    ticks = ticks - np.repeat(np.fmin.reduceat(ticks, first), stop - first)
     stated = re.fullmatch(clock.pattern, header_key(sheet.headers[name]))
     rate_if_ms = measure_rate_hz(np.split(ticks, first[1:])) or np.inf
     if clock.unit:

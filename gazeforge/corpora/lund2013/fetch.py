@@ -55,10 +55,13 @@ def fetch_lund2013(
     with reserve(folder, [lund_pin.MANIFEST], overwrite=True) as publish:
         wanted = [file for file in selection.files if _is_wanted(file, folder, overwrite)]
         for done, file in enumerate(wanted, start=1):
-            publish({file.path: _obtain(file, origin)})
+            content = _obtain(file, origin)
+            (folder / lund_pin.UNFINISHED).touch()
+            publish({file.path: content})
             if progress:
                 progress(done, len(wanted))
         publish({lund_pin.MANIFEST: json_bytes(selection.manifest())})
+        (folder / lund_pin.UNFINISHED).unlink(missing_ok=True)
     reused = len(selection.files) - len(wanted)
     return {**selection.summary(), "fetched": len(wanted), "reused": reused}
 

@@ -103,6 +103,10 @@ def load_lund_corpus(root: Path, *, trust_declared_rate: bool = False) -> Corpus
 def _read_folder(root: Path, trust_declared_rate: bool) -> tuple[list[MatFile], Document]:
     if (root / lund_pin.DATA_PATH).is_dir():  # A whole clone of the upstream repository.
         root /= lund_pin.DATA_PATH
+    if (root / lund_pin.UNFINISHED).exists():
+        raise InputError(
+            f"The fetch into {root} did not finish. Run `gazeforge lund2013-fetch` again."
+        )
     pinned = lund_pin.verify_checkout(root) if (root / lund_pin.MANIFEST).exists() else None
     paths: dict[str, Path] = {}
     for path in (inside(root, name) for name in lund_pin.mat_files(root)):

@@ -182,6 +182,7 @@ def _by_annotator(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 def _streams(
     frame: pd.DataFrame, spec: NativeSpec, required: Collection[str] | None
 ) -> tuple[dict[str, Stream], list[str]]:
+    require_columns(frame, [LABEL])
     streams, refusals = {}, {}
     for name, rows in _by_annotator(frame):
         try:

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from gazeforge.errors import InputError, listing
 from gazeforge.evidence.documents import Document, plain, read_json
@@ -14,6 +14,7 @@ from gazeforge.samples.labels import EXCLUDED, MOVEMENTS, clean_label
 from gazeforge.samples.rates import RATE_TOLERANCE
 
 SpecSource = str | PathLike[str] | Mapping[str, Any]
+KEYWORD = BeforeValidator(clean_label)
 Text = Annotated[str, Field(min_length=1)]
 
 
@@ -31,8 +32,10 @@ class NativeSpec(BaseModel):
     source: Text
     license: Text
     tracker_model: Text
-    dataset_status: Literal["template", "synthetic", "empirical"]
-    annotation_origin: Literal["expert-manual", "trained-manual", "human-manual", "simulated"]
+    dataset_status: Annotated[Literal["template", "synthetic", "empirical"], KEYWORD]
+    annotation_origin: Annotated[
+        Literal["expert-manual", "trained-manual", "human-manual", "simulated"], KEYWORD
+    ]
     human_annotator_count: int = Field(ge=0, le=1000)
     expected_sampling_rate_hz: float = Field(gt=0)
     sampling_rate_tolerance_fraction: float = Field(RATE_TOLERANCE, ge=0, le=0.5)

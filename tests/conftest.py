@@ -1,0 +1,75 @@
+import os
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from helpers import QUICK, write_study
+from hypothesis import settings
+
+import gazeforge
+from gazeforge.cli import main
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _environment(tmp_path_factory):
+    """Real Git and DVC, found without activating the environment, and kept off the network."""
+    scratch = tmp_path_factory.mktemp("state")
+    os.environ.pop("GAZEFORGE_LUND2013_MIRROR", None)
+    os.environ.update(
+        PATH=sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+        DVC_NO_ANALYTICS="1",
+        DVC_SITE_CACHE_DIR=str(scratch),
+        **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
+        **{f"GIT_{who}_EMAIL": "test@example.org" for who in ("AUTHOR", "COMMITTER")},
+    )
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not (folder := os.environ.get("GAZEFORGE_TEST_DATA")):
+        pytest.skip("needs real recordings: set GAZEFORGE_TEST_DATA")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def lund(real_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lund")
+    gazeforge.fetch_lund2013(folder, mirror=real_data / "lund2013")
+    return folder
+
+
+@pytest.fixture
+def cli(capfd, monkeypatch):
+    """Run the command line in this process. A traceback fails the test."""
+
+    def call(*arguments):
+        capfd.readouterr()
+        monkeypatch.setattr(sys, "argv", ["gazeforge", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capfd.readouterr()
+        code = stopped.value.code
+        if isinstance(code, str):
+            code, err = 1, err + code
+        return SimpleNamespace(code=int(code or 0), out=out, err=err)
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def _frozen(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("frozen")
+    gazeforge.run_native_event_suite(*write_study(folder), folder / "suite", annotator="a", **QUICK)
+    return folder
+
+
+@pytest.fixture
+def suite(_frozen, tmp_path):
+    """A frozen synthetic suite to spoil, with `samples.csv` and `spec.json` beside it."""
+    return shutil.copytree(_frozen, tmp_path / "work") / "suite"

@@ -1,0 +1,127 @@
+"""Small builders and runners that the tests share. All data made here is synthetic."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import rfc8785
+
+from gazeforge.corpora import simulation
+
+REPOSITORY = Path(__file__).parents[1]
+LETTERS = {"F": "fixation", "S": "saccade", "P": "pursuit", "B": "blink", "?": "ambiguous"}
+SPEC = {
+    "name": "Synthetic test study",
+    "version": "1",
+    "source": "Simulated by the tests",
+    "license": "CC0-1.0",
+    "tracker_model": "none",
+    "dataset_status": "synthetic",
+    "annotation_origin": "simulated",
+    "human_annotator_count": 0,
+    "expected_sampling_rate_hz": 60,
+}
+QUICK = {"ivt_threshold_deg_s": 100, "n_splits": 3, "n_estimators": 4, "bootstrap_resamples": 100}
+IVT_ONLY = ["--annotator", "a", "--models", "I-VT", "--ivt-threshold-deg-s", "100"]
+
+
+def samples(reference, predicted=None, rate_hz=100, **columns):
+    """One trial from strings such as "FFSS", a letter for each sample."""
+    rows = np.arange(len(reference))
+    table = {"participant_id": "p", "trial_id": "t", "timestamp_ms": rows * 1000 / rate_hz}
+    table |= {"x_px": rows * 1.0, "y_px": 0.0, "event_label": [LETTERS[c] for c in reference]}
+    if predicted:
+        table["predicted_event"] = [LETTERS[c] for c in predicted]
+    return pd.DataFrame(table | columns)
+
+
+def intervals(*events, trial_id="t"):
+    frame = pd.DataFrame(events, columns=["event_label", "start_ms", "end_ms"])
+    return frame.assign(participant_id="p", trial_id=trial_id)
+
+
+def study(participants=6, length=400, annotators=("a", "b"), seed=1, noise_deg=0.3):
+    """A long, labelled 60 Hz table with geometry."""
+    random, tables = np.random.RandomState(seed), []
+    for person in range(participants):
+        time_ms, gaze, truth = simulation.simulate_trial(random, length, noise_deg)
+        x, y = simulation.SCREEN.pixels(gaze.real, gaze.imag)
+        trial = {"participant_id": f"p{person}", "trial_id": f"t{person}", "timestamp_ms": time_ms}
+        trial |= {"x_px": x.round(2), "y_px": y.round(2), **simulation.SCREEN._asdict()}
+        for name in annotators:
+            labels = np.array(simulation.LABELS)[simulation.annotate(random, truth)]
+            tables.append(pd.DataFrame({**trial, "event_label": labels, "annotator_id": name}))
+    return pd.concat(tables, ignore_index=True)
+
+
+def write_study(folder, table=None, **spec):
+    (study() if table is None else table).to_csv(folder / "samples.csv", index=False)
+    (folder / "spec.json").write_text(json.dumps(SPEC | spec))
+    return folder / "samples.csv", folder / "spec.json"
+
+
+def pooled(report, model):
+    return next(row for row in report["metrics"]["pooled"] if row["model"] == model)
+
+
+def run(*command, cwd=None, check=True, **environment):
+    """Run a real process."""
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=os.environ | environment,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def commit(folder):
+    run("git", "add", "-A", cwd=folder)
+    run("git", "commit", "-qm", "Record the evidence", cwd=folder)
+
+
+def killed_at_rename(count, *arguments):
+    """A command line that runs GazeForge and is killed just before its nth move of a file."""
+    script = (
+        "import itertools, os, sys; n = itertools.count(1)\n"
+        "from gazeforge.cli import main\n"
+        "sys.addaudithook(lambda event, args: event == 'os.rename' and '.staging' in str(args)"
+        f" and next(n) == {count} and os.kill(os.getpid(), 9))\n"
+        "main()"
+    )
+    return [sys.executable, "-c", script, *arguments]
+
+
+def contents(folder):
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def replace_text(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), "utf-8", newline="\n")
+
+
+def flip_byte(path, position=200):
+    content = bytearray(path.read_bytes())
+    content[position] ^= 1
+    path.write_bytes(content)
+
+
+def restamp(path, edit):
+    """Edit a report or manifest and give it a matching fingerprint, with none of our own code."""
+    document = json.loads(path.read_bytes())
+    key = next(key for key in document if key.endswith("_fingerprint_sha256"))
+    del document[key]
+    edit(document)
+    document[key] = hashlib.sha256(rfc8785.dumps(document)).hexdigest()
+    path.write_text(json.dumps(document, indent=2, ensure_ascii=False) + "\n", "utf-8")

@@ -1,0 +1,69 @@
+"""Resampling, geometry and noise."""
+
+import numpy as np
+import pytest
+from helpers import samples
+
+from gazeforge import GazeForgeError, Trial, resample_labeled_gaze
+from gazeforge.samples.geometry import Geometry
+from gazeforge.samples.noise import add_noise, measure_correlation, measure_noise
+
+
+def derive(table, rate_hz=25, **options):
+    return resample_labeled_gaze(table, target_sampling_rate_hz=rate_hz, **options)
+
+
+@pytest.mark.parametrize(
+    ("window", "purity", "label"),
+    [("FFFS", 0.75, "fixation"), ("FFFS", 0.9, "ambiguous"), ("FFSS", 0.5, "ambiguous")],
+    ids=["pure enough", "mixed", "tied"],
+)
+def test_a_window_is_centred_and_half_open(window, purity, label):
+    derived = derive(samples(f"PP{window}BBB"), min_label_purity=purity)
+    assert derived.data["event_label"].tolist() == ["pursuit", label, "blink"]
+    assert derived.report["ambiguous_fraction"] == (label == "ambiguous") / 3
+
+
+def test_the_grid_starts_at_the_first_sample_and_gaze_is_interpolated():
+    table = samples("FFFFFF", timestamp_ms=np.arange(6) * 10 + 7, session="one", pupil=range(6))
+    data = derive(table, 40).data
+    assert data["timestamp_ms"].tolist() == [7, 32, 57]
+    assert data["x_px"].tolist() == [0, 2.5, 5]
+    assert data["session"].tolist() == ["one"] * 3 and "pupil" not in data
+
+
+@pytest.mark.parametrize(("lost", "bridged"), [(slice(1, 7), True), (slice(1, 8), False)])
+def test_only_short_gaps_are_bridged(lost, bridged):
+    table = samples("F" * 13)
+    table.loc[lost, "x_px"] = np.nan
+    assert derive(table).data["x_px"].notna().tolist() == [True, bridged, bridged, True]
+
+
+def test_gaze_is_never_extrapolated_and_an_empty_window_is_ambiguous():
+    table = samples("F" * 8, timestamp_ms=[0, 10, 70, 80, 90, 100, 110, 120])
+    table.loc[[0, 7], "x_px"] = np.nan
+    data = derive(table, source_sampling_rate_hz=100).data
+    assert data["x_px"].isna().tolist() == [True, False, False, True]
+    assert data["event_label"][1] == "ambiguous"
+
+
+def test_a_higher_rate_cannot_be_derived():
+    with pytest.raises(GazeForgeError, match="recorded at 100 Hz"):
+        derive(samples("FFFF"), 120)
+
+
+def test_angles_are_between_lines_of_sight():
+    screen = Geometry(200, 100, 2, 2, 1)
+    assert screen.angle_deg(100, 50, 200, 50) == pytest.approx(45)
+    assert screen.angle_deg(200, 50, 100, 100) == pytest.approx(60)
+    assert screen.pixels(*screen.degrees(30.0, 80.0)) == pytest.approx((30, 80))
+
+
+@pytest.mark.parametrize(("correlation", "measured"), [(0, 0), (0.5, 0.4), (0.7, 0.6)])
+def test_added_noise_has_the_size_and_colour_asked_for(correlation, measured):
+    still = Trial("p", "t", np.arange(6000) * 16.67, np.zeros(6000), np.zeros(6000), 60)
+    noisy = add_noise(still, 2.0, 0, correlation)
+    steps = np.hypot(np.diff(noisy.x_px), np.diff(noisy.y_px))
+    assert np.sqrt(np.mean(steps**2)) == pytest.approx(2, rel=0.03)
+    assert measure_noise([noisy]) == pytest.approx(2, rel=0.05)
+    assert measure_correlation([noisy]) == measured
