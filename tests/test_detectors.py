@@ -137,6 +137,17 @@ def test_own_detectors_and_scikit_learn_classifiers_compete():
     assert np.isnan(scores.loc["RidgeClassifier", "brier"])
 
 
+def test_a_detector_that_edits_its_input_harms_no_other():
+    class Careless:
+        def label(self, trials):
+            for trial in trials:
+                trial.x_px[:] = 0
+                yield ["fixation"] * len(trial)
+
+    together, alone = compare(models=[Careless(), "I-VT"]), compare(models="I-VT")
+    assert together.metrics["pooled"][1] == alone.metrics["pooled"][0]
+
+
 @pytest.mark.parametrize(
     ("answer", "message"),
     [

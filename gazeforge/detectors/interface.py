@@ -28,6 +28,8 @@ class Labelling:
 
 
 class Detector(Protocol):
+    """Anything with `label(trials)`, and with `fit(trials)` if it learns."""
+
     def label(self, trials: Sequence[Trial]) -> Iterable[Labelling | Sequence[str] | Array]: ...
 
 

@@ -36,7 +36,7 @@ def parse_numbers(columns: Mapping[str, Cells], refuse: Refuse) -> dict[str, Any
 
 
 def _floats(cells: Cells) -> Any:
-    return pc.cast(cells, pa.float64()).to_numpy()
+    return pc.cast(cells, pa.float64()).to_numpy().copy()  # Out of Arrow's pool, and writable.
 
 
 def _blanked(cells: Cells, missing: list[str]) -> Cells:

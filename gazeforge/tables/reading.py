@@ -129,6 +129,7 @@ def _read_text(path: Path, stream: Any, columns: Mapping[str, Column], skip: str
     body = Body(path, stream, sum(map(len, head[: number + 1])), number + 2, separator, len(header))
     table, rows = body.read(types, skip)
     cells = {name: table[str(index)] for name, index in found.items()}
+    del table
     headers = {name: header[index] for name, index in found.items()}
     return Sheet(_typed(path, cells, rows, columns, headers), headers, "".join(lines[:number]))
 
@@ -161,7 +162,9 @@ def _read_parquet(path: Path, columns: Mapping[str, Column]) -> Sheet:
         schema = pa.schema([file.schema_arrow.field(name) for name in wanted])
         table = gather(path, file.iter_batches(2**20, columns=wanted), schema)
     cells = {name: table[source] for name, source in headers.items()}
-    return Sheet(_typed(path, cells, np.arange(len(table)) + 1, columns, headers), headers)
+    rows = pd.RangeIndex(1, len(table) + 1)
+    del table
+    return Sheet(_typed(path, cells, rows, columns, headers), headers)
 
 
 def _workbook_as_text(path: Path) -> io.BytesIO:
@@ -190,7 +193,7 @@ def _workbook_as_text(path: Path) -> io.BytesIO:
 
 def _typed(
     path: Path,
-    cells: Mapping[str, Any],
+    cells: dict[str, Any],
     rows: Any,
     columns: Mapping[str, Column],
     headers: Mapping[str, str],
@@ -200,15 +203,20 @@ def _typed(
         raise InputError(f"{path}, row {rows[row]}, column {headers[name]}: {found!r} {problem}.")
 
     typed, written = {}, {}
-    for name, values in cells.items():
+    for name in list(cells):  # Each column is let go once converted, or memory would double.
         if not columns[name].numeric:
-            typed[name] = _text(values)
-        elif pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
-            typed[name] = pc.cast(values, pa.float64(), safe=False).to_numpy()
+            typed[name] = _text(cells.pop(name))
+        elif pa.types.is_integer(cells[name].type) or pa.types.is_floating(cells[name].type):
+            typed[name] = pc.cast(cells.pop(name), pa.float64(), safe=False).to_numpy().copy()
         else:
-            written[name] = pc.cast(values, pa.string())
-    frame = pd.DataFrame({**typed, **parse_numbers(written, refuse)}, index=rows, copy=False)
-    empty = frame.isna().all(axis=1)
+            written[name] = pc.cast(cells[name], pa.string())
+        pa.default_memory_pool().release_unused()
+    typed |= parse_numbers(written, refuse)
+    del written
+    cells.clear()
+    pa.default_memory_pool().release_unused()
+    frame = pd.DataFrame(typed, index=rows, copy=False)
+    empty = np.logical_and.reduce([pd.isna(values) for values in typed.values()])
     if empty.all():
         raise InputError(f"{path} has a header but no rows.")
     return frame[~empty] if empty.any() else frame

@@ -66,12 +66,16 @@ class Model:
         """A fresh copy that has seen these trials and no others."""
         with self._blamed():
             detector = deepcopy(self.detector)
-            detector.fit(trials)
+            detector.fit(self._own(trials))
         return Model(self.name, self.role, detector)
 
     def label(self, trials: Sequence[Trial]) -> Labelling:
         with self._blamed():
-            return label_trials(self.detector, trials, self.name)
+            return label_trials(self.detector, self._own(trials), self.name)
+
+    def _own(self, trials: Sequence[Trial]) -> Sequence[Trial]:
+        """Someone else's detector may edit its arrays in place; the others must not see that."""
+        return deepcopy(trials) if self.role == CUSTOM else trials
 
     def _blamed(self) -> AbstractContextManager[None]:
         return _blaming(self.name) if self.role == CUSTOM else nullcontext()

@@ -176,7 +176,9 @@ def _by_annotator(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     if len(groups.first) > MAX_ANNOTATORS:
         raise InputError(f"it has {len(groups.first)} annotators; the limit is {MAX_ANNOTATORS}.")
     for name, span in zip(categorise(groups.ids()[ANNOTATOR].array), groups, strict=True):
-        yield name, frame.iloc[groups.order[span]]
+        rows = groups.order[span]
+        is_one_block = rows[-1] - rows[0] == len(rows) - 1  # Then a view saves a copy.
+        yield name, frame.iloc[slice(rows[0], rows[-1] + 1) if is_one_block else rows]
 
 
 def _streams(

@@ -1,0 +1,70 @@
+"""The manual: its examples run, its links lead somewhere, and its figures are the evidence's."""
+
+import re
+import runpy
+import shutil
+
+import pytest
+from helpers import REPOSITORY, run
+
+import gazeforge
+from gazeforge.corpora.simulation import simulate_study
+
+PAGES = sorted((REPOSITORY / "docs").glob("*.md"))
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+MERGE = """from pathlib import Path; import json; from gazeforge.evidence.documents import read_yaml
+path = Path("params.yaml"); path.write_text(json.dumps(read_yaml(path) | read_yaml(Path("edit"))))"""
+
+
+def script_of(page):
+    """One shell script that does what a reader of the page would."""
+    steps = []
+    for language, title, text in BLOCK.findall(page.read_text("utf-8")):
+        text = text.replace('"empirical"', '"synthetic"')  # As the data at hand is.
+        if title == "params.yaml":
+            steps.append(f"cat > edit <<'END'\n{text}END\npython - <<'END'\n{MERGE}\nEND\nrm edit")
+        elif title or language == "python":
+            steps.append(f"{f'cat > {title}' if title else 'python -'} <<'END'\n{text}END")
+        elif language == "sh":
+            steps.append(text)
+    return "\n".join(steps)
+
+
+@pytest.mark.parametrize("page", list(filter(script_of, PAGES)), ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, request):
+    script, environment = script_of(page), {}
+    if "lund2013-fetch" in script:
+        mirror = request.getfixturevalue("real_data") / "lund2013"
+        environment["GAZEFORGE_LUND2013_MIRROR"] = str(mirror)
+    for folder in ("validation", "gazeforge"):
+        shutil.copytree(REPOSITORY / folder, tmp_path / folder)
+    for name in ("dvc.yaml", "dvc.lock", "params.yaml"):
+        shutil.copy(REPOSITORY / name, tmp_path)
+    (tmp_path / "my-exports/labels").mkdir(parents=True)
+    for name, content in simulate_study(5, 5).items():
+        (tmp_path / "my-exports" / name.replace("simulated-", "expert-")).write_bytes(content)
+    printed = run("bash", "-euo", "pipefail", "-c", script, cwd=tmp_path, **environment).stdout
+    if "REMoDNaV" in script:
+        accuracy = re.search(r"^REMoDNaV +(\S+)", printed, re.MULTILINE)[1]
+        assert float(accuracy) > 0.6
+
+
+def test_the_reference_is_current():
+    made = runpy.run_path(REPOSITORY / "docs/make_reference.py")["reference"]()
+    assert (REPOSITORY / "docs/reference.md").read_text("utf-8") == made
+
+
+@pytest.mark.parametrize("page", [REPOSITORY / "README.md", *PAGES], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = (page.parent / target if target else page).read_text("utf-8")
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in linked.lower()
+
+
+def test_the_manuals_leaderboard_is_the_frozen_one():
+    report = gazeforge.load_report(REPOSITORY / "validation/lund2013-leaderboard/leaderboard.json")
+    text = (REPOSITORY / "docs/lund2013.md").read_text("utf-8")
+    stated = [float(n) for pair in re.findall(r"(\d\.\d+) / (\d\.\d+)", text) for n in pair]
+    rows = [row for cell in report["metrics"]["cells"] for row in cell["pooled"]]
+    frozen = [row[score] for row in rows for score in ("cohen_kappa", "event_f1")]
+    assert stated == pytest.approx(frozen, abs=0.00051)
