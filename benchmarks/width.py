@@ -15,7 +15,7 @@ from gazeforge.corpora.simulation import simulate_study
 from gazeforge.projects.demo import IMPORT, SPECIFICATION
 
 SIZES = {"small": (6, 60), "usual": (30, 600), "large": (300, 600)}  # Participants, seconds each.
-TABLE, SPEC = "samples.parquet", "spec.json"
+TABLE, SPEC, OTHER = "samples.parquet", "spec.json", "other.parquet other.json"
 SETTINGS = "--annotator simulated-a --ivt-threshold-deg-s 100"
 FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in IMPORT.items())
 COMMANDS = {
@@ -23,7 +23,7 @@ COMMANDS = {
     "native-event-benchmark": f"native-event-benchmark {TABLE} {SPEC} {SETTINGS}",
     "native-event-agreement": f"native-event-agreement {TABLE} {SPEC}",
     "native-event-suite": f"native-event-suite {TABLE} {SPEC} suite {SETTINGS}",
-    "cross-dataset": f"cross-dataset {TABLE} {SPEC} other.parquet other.json --annotators simulated-a",
+    "cross-dataset": f"cross-dataset {TABLE} {SPEC} {OTHER} --annotators simulated-a",
     "detect": f"detect {TABLE} --train-on other.parquet --annotator simulated-a --output labelled",
     "verify": "verify suite",
     "verify --recompute": f"verify suite --strict --recompute --data {TABLE}",
@@ -51,7 +51,8 @@ stream = load_unspecified_corpus(pathlib.Path("other.parquet")).stream("simulate
 [model] = build_models(Protocol(models=("SequenceEnsemble",)), "blink", {})
 model = model.fitted([trial.excluding([]) for trial in stream.values()])
 time_ms, gaze, _ = simulation.simulate_trial(np.random.RandomState(9), 216_000, 0.7)
-hour = Trial("p", "t", time_ms, *simulation.SCREEN.pixels(gaze.real, gaze.imag), 60, simulation.SCREEN)
+screen = simulation.SCREEN
+hour = Trial("p", "t", time_ms, *screen.pixels(gaze.real, gaze.imag), 60, screen)
 start = time.perf_counter(); model.label([hour]); print(time.perf_counter() - start)
 """
 

@@ -13,7 +13,8 @@ from gazeforge.corpora.simulation import simulate_study
 PAGES = sorted((REPOSITORY / "docs").glob("*.md"))
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 MERGE = """from pathlib import Path; import json; from gazeforge.evidence.documents import read_yaml
-path = Path("params.yaml"); path.write_text(json.dumps(read_yaml(path) | read_yaml(Path("edit"))))"""
+path = Path("params.yaml")
+path.write_text(json.dumps(read_yaml(path) | read_yaml(Path("edit"))))"""
 
 
 def script_of(page):

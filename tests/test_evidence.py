@@ -236,7 +236,7 @@ def test_usage_errors_exit_2_and_refusals_exit_1(cli, suite):
 def test_checking_evidence_loads_no_numerical_library():
     script = (
         "import atexit, sys; from gazeforge.cli import main\n"
-        "atexit.register(lambda: print({'numpy', 'pydantic', 'dvc'} & set(sys.modules))); main()"
+        "atexit.register(lambda: print({'numpy', 'pandas', 'dvc'} & set(sys.modules))); main()"
     )
     assert run(sys.executable, "-c", script, "verify", REPOSITORY).stdout.endswith("set()\n")
 

@@ -56,9 +56,9 @@ def inventory() -> tuple[PinnedFile, ...]:
 
 
 def mat_files(folder: Path) -> list[str]:
-    """The MAT files under a folder, without the `._` shadows that macOS adds."""
+    """The MAT files under a folder, without hidden ones, such as the shadows that macOS adds."""
     paths = files_under(folder)
-    return [p for p in paths if p.lower().endswith(".mat") and not Path(p).name.startswith(".")]
+    return [path for path in paths if path.lower().endswith(".mat") and "/." not in f"/{path}"]
 
 
 @dataclass(frozen=True)

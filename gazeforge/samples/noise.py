@@ -14,7 +14,7 @@ from gazeforge.samples.arrays import ratio
 from gazeforge.samples.trial import Trial
 
 WINDOW_MS = 200.0
-CORRELATIONS = (0.0, 0.2, 0.4, 0.6, 0.8)
+CORRELATIONS = (0.0, 0.2, 0.4, 0.6)  # Past that, noise cannot be told from the eye's own drift.
 
 
 def measure_noise(trials: Iterable[Trial], lag: int = 1) -> float | None:
