@@ -98,9 +98,9 @@ def leaderboard(report: Document) -> Figure:
 
 
 def _matrix(
-    axes: Any, values: Any, rows: Sequence[str], columns: Sequence[str], **scale: Any
+    axes: Any, values: Any, rows: Sequence[str], columns: Sequence[str], low: float = 0
 ) -> None:
-    axes.pcolormesh(np.ma.masked_invalid(values), cmap="Greys", vmin=scale.get("low", 0), vmax=1.15)
+    axes.pcolormesh(np.ma.masked_invalid(values), cmap="Purples", vmin=low, vmax=1)
     axes.set_xticks(np.arange(len(columns)) + 0.5, [short(c, 14) for c in columns], rotation=45)
     axes.set_yticks(np.arange(len(rows)) + 0.5, [short(r, 14) for r in rows])
     axes.set_ylim(len(rows), 0)
@@ -108,7 +108,7 @@ def _matrix(
     axes.spines[:].set_visible(False)
     for tick in axes.get_xticklabels():
         tick.set(horizontalalignment="right", rotation_mode="anchor")
-    middle = (scale.get("low", 0) + 1.15) / 2
+    middle = low + 0.6 * (1 - low)
     for (row, column), value in np.ndenumerate(values if values.size <= 400 else []):
         if value >= 0.005:
             text, colour = f"{value:.2f}".removeprefix("0"), "white" if value > middle else "black"
@@ -150,7 +150,7 @@ def pair_matrix(report: Document) -> Figure:
         kappas[a, b] = kappas[b, a] = _value(pair["all_labels"], "cohen_kappa")
     side = min(2.5 + 0.3 * len(names), WIDTH)
     figure, [axes] = panels(1, 1, side, side)
-    _matrix(axes, kappas, names, names, low=np.fmin.reduce(kappas, axis=None, initial=1) - 0.1)
+    _matrix(axes, kappas, names, names, low=np.fmin.reduce(kappas, axis=None, initial=0.9) - 0.02)
     axes.set_title("Cohen's kappa, all labels")
     return figure
 

@@ -1,5 +1,6 @@
 """The rows under a header, read within limits and with none lost on the way."""
 
+import codecs
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -59,9 +60,12 @@ class Body:
         return table, np.delete(numbers, np.array(skipped, dtype=int) - 1)
 
     def _count_lines(self) -> int:
+        """Also checks the size, and that the text is UTF-8."""
         self.stream.seek(self.offset)
         lines, size, last = 0, 0, b"\n"
+        decoder = codecs.getincrementaldecoder("utf-8")()
         while block := self.stream.read(_BLOCK_BYTES):
+            decoder.decode(block)  # Arrow would print a traceback for a short line that is not.
             lines, size, last = lines + block.count(b"\n"), size + len(block), block[-1:]
             require_size(self.path, lines, size // 4)  # Most of a wide export is never kept.
         return lines + (last != b"\n")
