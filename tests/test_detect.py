@@ -61,6 +61,9 @@ def test_its_output_is_refused_as_a_reference_and_as_training_data(cli, folder, 
     output = tmp_path / "bare.samples.csv"
     spec = write_study(tmp_path, column_map={"predicted_event": "event_label"})[1]
     assert "model-labelled" in cli("native-event-benchmark", output, spec, *IVT_ONLY).err
+    declared = {"label_time_unit": "ms", "label_ends": "exclusive", "uncovered_label": "none"}
+    with pytest.raises(GazeForgeError, match="model-labelled"):
+        import_recordings(output, labels=tmp_path / "bare.events.csv", **declared)
     import_recordings(output, tmp_path / "laundered.csv", columns="predicted_event=event_label")
     with pytest.raises(GazeForgeError, match="model-labelled"):
         detect_events(
@@ -89,3 +92,11 @@ def test_real_gazepoint_recordings_get_plausible_fixations(real_data, lund, tmp_
         )
         assert 150 <= events.query("event_label == 'fixation'")["duration_ms"].median() <= 600
         assert set(rows["predicted_event"][rows["x_px"].isna()]) <= {"blink"}
+
+
+def test_a_real_tobiis_dropouts_do_not_turn_sound_gaze_into_blinks(real_data, lund, tmp_path):
+    import_recordings(real_data / "exports/tobii", tmp_path / "t.csv", format="tobii", **SCREEN)
+    detect_events(tmp_path / "t.csv", tmp_path / "out", train_on=lund)
+    rows = pd.read_csv(tmp_path / "out/t.samples.csv")
+    blinks = (rows["predicted_event"] == "blink").groupby(rows["x_px"].isna()).mean()
+    assert blinks[True] == 1 and blinks[False] < 0.1

@@ -154,6 +154,7 @@ def test_a_detector_that_edits_its_input_harms_no_other():
         (lambda trials: [], "0 answers for 6 trials"),
         (lambda trials: [["a"]] * len(trials), "expected 400 labels"),
         (lambda trials: [Labelling(["a"] * 400, {"a": [2] * 400})] * 6, "add up to 1"),
+        (lambda trials: [["FIXA"] * 400] * 6, "answers fixa, so it could never match"),
         (lambda trials: 1 / 0, "failed with ZeroDivisionError.*test_detectors.py"),
     ],
 )
@@ -183,7 +184,7 @@ def test_a_factory_runs_from_the_command_line_and_never_from_a_report(cli, tmp_p
         (lambda rows: rows.iloc[1:], "trial 't0' has 399 rows; expected 400"),
         (lambda rows: rows.assign(timestamp_ms=rows["timestamp_ms"] + 5), "5 where 0 is expected"),
         (lambda rows: pd.concat([rows, rows[:1].assign(trial_id="x")]), "has no trial x"),
-        (lambda rows: rows.assign(predicted_event="7"), "none of its labels"),
+        (lambda rows: rows.assign(predicted_event="7"), "could never match"),
     ],
 )
 def test_external_predictions_must_align(cli, tmp_path, spoil, message):

@@ -64,6 +64,11 @@ def test_unsound_samples_are_refused(columns, message):
         samples_to_event_intervals(samples("FFF", **columns), sampling_rate_hz=60)
 
 
+def test_a_rate_that_the_timestamps_contradict_is_refused():
+    with pytest.raises(GazeForgeError, match="is 500, but the timestamps show 60 Hz"):
+        samples_to_event_intervals(samples("F" * 8, rate_hz=60), sampling_rate_hz=500)
+
+
 def test_a_match_keeps_signed_errors():
     [row] = match_event_intervals(
         intervals(("fixation", 10, 90)), intervals(("fixation", 0, 100))

@@ -112,6 +112,16 @@ CORRUPTIONS = {
         lambda s: restamp(s / MANIFEST, lambda m: m.pop("source")),
         "not laid out",
     ),
+    "unlisted member": (
+        lambda s: shutil.copy(s / "primary.json", s / "sensitivity.json"),
+        "not in the manifest",
+    ),
+    "card": (
+        lambda s: restamp(
+            s / "primary.json", lambda r: r["benchmark"].update(dataset_status="empirical")
+        ),
+        "not its specification's",
+    ),
     "no manifest": (lambda s: (s / MANIFEST).unlink(), "incomplete suite"),
     "predictions": (
         lambda s: flip_byte(s / "primary.predictions.parquet"),
@@ -134,6 +144,8 @@ def test_each_corruption_fails_with_its_cause(cli, suite, name):
 
 
 def test_manifest_only_says_that_reports_were_not_checked(cli, suite):
+    assert "is a native suite" in cli("lund2013-suite-validate", suite).err
+    suite = shutil.copytree(REPOSITORY / "validation/lund2013-v1", suite.parent / "lund")
     assert "reports_verified: true" in cli("lund2013-suite-validate", suite).out
     (suite / "primary.json").unlink()
     done = cli("lund2013-suite-validate", suite, "--manifest-only", "--json")

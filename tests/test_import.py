@@ -93,6 +93,15 @@ def test_export_refusals(tmp_path, text, options, message):
         imported(tmp_path, text, "gazepoint", **{"screen_px": "1x1"} | options)
 
 
+def test_a_declared_loss_code_is_removed_before_eyes_are_averaged(tmp_path):
+    assert imported(tmp_path, SMI, "smi", missing_values=10)["x_px"][0] == 20
+
+
+def test_a_screen_that_the_export_contradicts_is_refused(tmp_path):
+    with pytest.raises(GazeForgeError, match="screen_width_px 1024, but --screen-px says 1920"):
+        imported(tmp_path, SMI, "smi", screen_px="1920x1080")
+
+
 def test_a_plain_table_takes_a_map_a_unit_and_sentinels(cli, tmp_path):
     (tmp_path / "s07_run2.txt").write_text("t;gx;gy\n0;0;5\n0,02;0;0\n0,04;1e8;1\n")
     flags = ["--columns", "t=timestamp_ms,gx=x_px,gy=y_px", "--time-unit", "s"]
@@ -175,7 +184,9 @@ def test_interval_refusals(tmp_path, rows, options, message):
 )
 def test_real_exports(real_data, name, rate_hz, rows, lost):
     path, format = real_data / "exports" / name, name.split("/")[0]
-    result = import_recordings(path, format=format, screen_px="1920x1080")
+    result = import_recordings(
+        path, format=format, screen_px=None if format == "smi" else "1920x1080"
+    )
     assert all(t["rate_hz"] == pytest.approx(rate_hz, rel=0.02) for t in result.trials)
     assert (len(result.data), result.data["x_px"].isna().sum()) == (rows, lost)
     if format == "gazepoint":

@@ -70,6 +70,14 @@ def test_verify_reaches_back_to_the_exports_even_after_dvc_commit(cli, root, spo
     assert done.code == 1 and cause in done.out
 
 
+def test_a_project_is_checked_from_above_and_with_the_evidence_beside_its_own(cli, root):
+    assert cli("verify", root.parent, "--strict").code == 0
+    flip_byte(shutil.copy(root / "evidence/primary.json", root / "evidence/extra.json"))
+    replace_text(root / "params.yaml", "seed: 0", "seed: 1")
+    printed = cli("verify", root.parent).out
+    assert "seed is 1 in params.yaml" in printed and "extra.json was edited" in printed
+
+
 def test_a_strangers_project_runs_nothing_and_reads_nothing_outside(root, tmp_path):
     trap = "open('trapped', 'w').close()"
     for module in ("gazeforge", "numpy", "random", "sitecustomize", "trap"):

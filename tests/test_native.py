@@ -83,6 +83,15 @@ def test_an_unsound_spec_is_refused(spec, message):
         (ONE.assign(timestamp_ms=ONE["timestamp_ms"] / 1000), "probably in seconds"),
         (ONE.assign(timestamp_ms=ONE["timestamp_ms"] * 1000), "probably in microseconds"),
         (ONE.assign(event_label=ONE.index % 3), "could never match.*label_map"),
+        (
+            ONE.replace({"event_label": {"saccade": "sacc"}}),
+            "'saccade' where the reference has 'sacc'",
+        ),
+        (changed("event_label", 405, "NA"), "row 405: event_label is missing"),
+        (changed("participant_id", slice(0, 399), "P1"), "differ only in case"),
+        (pd.concat([ONE, ONE[:400].assign(participant_id="q")]), "are one recording"),
+        (ONE.assign(view_distance_physical=650), "in the same unit"),
+        (ONE.assign(x_px=ONE["x_px"] / 1920), "fraction of the screen"),
         (ONE.drop(columns=GEOMETRY), "no geometry"),
         (ONE.query("participant_id < 'p2'"), "3 folds need as many participants"),
         (gazeforge.resample_labeled_gaze(ONE).data, "resampled"),
@@ -131,6 +140,18 @@ def test_timestamps_in_whole_milliseconds_score_as_exact_ones(rate_hz):
     assert b["event_f1"] == pytest.approx(a["event_f1"], abs=0.06)
 
 
+def test_a_label_can_be_excluded_by_its_code():
+    spec = {"label_map": {"9": "unsure"}, "analysis_excluded_labels": ["9"]}
+    result = benchmark(changed("event_label", slice(0, 9), "9"), spec)
+    assert result["metrics"]["preparation"]["excluded_label_counts"] == {"unsure": 10}
+
+
+def test_annotators_with_different_vocabularies_are_refused():
+    short = TABLE["event_label"].where(TABLE["annotator_id"] == "a", TABLE["event_label"].str[:3])
+    with pytest.raises(GazeForgeError, match="could never agree"):
+        agreement(TABLE.assign(event_label=short))
+
+
 def test_one_name_in_two_unicode_spellings_is_one_participant():
     table = ONE.replace({"participant_id": {"p0": "Zo\u00eb", "p1": "Zoe\u0308"}})
     assert benchmark(table)["metrics"]["preparation"]["participants"] == 5
@@ -175,14 +196,15 @@ def test_all_pairs_and_the_second_annotator_use_the_trials_that_both_coded():
     assert (second["n"], second["event_f1"]) == (2000, alone["f1"])
 
 
-def test_a_suite_has_three_members_or_with_one_annotator_one(suite, tmp_path):
+def test_a_suite_has_three_members_or_with_one_annotator_one(suite):
     names = [entry["name"] for entry in gazeforge.validate_suite(suite)["reports"]]
     assert names == ["agreement", "primary", "annotator-sensitivity"]
     primary, other = (gazeforge.load_report(suite / f"{n}.json")["protocol"] for n in names[1:])
     assert (primary["annotator"], other["annotator"]) == ("a", "b")
     assert primary["fold_participants"] == other["fold_participants"]
-    gazeforge.run_native_event_suite(ONE, SPEC, tmp_path / "one", models="I-VT", **QUICK)
-    assert gazeforge.validate_suite(tmp_path / "one")["report_count"] == 1
+    gazeforge.run_native_event_suite(ONE, SPEC, suite, models="I-VT", overwrite=True, **QUICK)
+    assert gazeforge.validate_suite(suite)["report_count"] == 1
+    assert not list(suite.glob("a*"))
 
 
 def test_cross_dataset_holds_out_each_on_the_shared_classes(cli, tmp_path):

@@ -78,6 +78,7 @@ def test_text_cannot_run_in_a_spreadsheet_and_reads_back_unchanged(tmp_path):
         ("participant_id;x_px\na;1,5\nb;2.5\n", "a.csv", "row 2.*one decimal mark"),
         ("Title\nparticipant_id,x_px\n\na,1\nb,one\n", "a.csv", "row 5, column x_px: 'one'"),
         ("participant_id;x_px\na;1.234.567\nb;2.5\n", "a.csv", "one decimal mark"),
+        ('participant_id,x_px,n\na,1,"x, y"\nb,2,"open\nc,3,\n', "a.csv", "row 3.*never closed"),
         (CLEAN + "cut", "a.csv", "row 5: expected 2 cells"),
         ("participant_id,x\na,1\n", "a.csv", "lacks the columns x_px.*has: participant_id, x"),
         ("participant_id,x_px,X_px\na,1,2\n", "a.csv", "2 columns for x_px"),

@@ -107,6 +107,7 @@ class _Panel:
         confusion = tally_samples(self.layout.timeline.trial[both], *codes, self.shape)["confusion"]
         shared = confusion.sum(axis=(1, 2)) > 0
         counts = {"left": confusion.sum(axis=(0, 2)), "right": confusion.sum(axis=(0, 1))}
+        self._require_one_vocabulary((left, right), list(counts.values()))
         is_ambiguous = self.names == AMBIGUOUS
         return {
             "left_annotator": left,
@@ -119,6 +120,15 @@ class _Panel:
             "retained": self._samples(confusion * np.outer(self.retained, self.retained)),
             "events": self._events(left, right, confusion, shared),
         }
+
+    def _require_one_vocabulary(self, pair: tuple[str, str], counts: Sequence[Array]) -> None:
+        own = [self.retained & (a > 0) & (b == 0) for a, b in (counts, counts[::-1])]
+        if all(n[alone].sum() > n.sum() / 2 for n, alone in zip(counts, own, strict=True)):
+            raise InputError(
+                f"{pair[0]!r} mostly writes {listing(self.names[own[0]])} and {pair[1]!r} "
+                f"{listing(self.names[own[1]])}, so they could never agree. Give both the same "
+                "names with the specification's label_map."
+            )
 
     def _samples(self, by_trial: Array) -> Document:
         """Rows of the confusion matrix are the left annotator's labels."""

@@ -155,6 +155,7 @@ def _encoded(
 def _from_intervals(
     predicted: pd.DataFrame, reference: pd.DataFrame, group_cols: Sequence[str]
 ) -> _Segmented:
+    group_cols = [group_cols] if isinstance(group_cols, str) else group_cols
     columns = [*group_cols, LABEL, "start_ms", "end_ms"]
     for table in (predicted, reference):
         if len(table):

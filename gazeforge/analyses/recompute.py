@@ -144,9 +144,15 @@ def _require_replay(
                 f"{table['trial_id'][row]!r}, but the recordings give {rebuilt[column][row]!r}. "
                 f"{REBUILD}"
             )
-    # The source was matched when it was found; wording is free to change between releases.
-    free = ("source", "limits", "resampling")
-    protocol = {key: value for key, value in report["protocol"].items() if key not in free}
-    derived = {key: again["protocol"].get(key) for key in protocol}
-    _require_same(path, "the recordings give", protocol, derived)
+    _require_same(path, "the recordings give", _facts(report), _facts(again))
     _require_same(path, "the recordings give", report["metrics"], again["metrics"])
+
+
+def _facts(report: Document) -> Document:
+    """What a replay must agree on. Wording may change between releases, and files be saved anew."""
+    protocol, card = dict(report["protocol"]), report["benchmark"]
+    del protocol["limits"]
+    protocol["source"] = protocol["source"].get("annotators")
+    protocol["resampling"] = bool(protocol["resampling"])
+    kept = ("name", "version", "dataset_status", "annotation_origin", "human_annotator_count")
+    return {"protocol": protocol, "benchmark": {key: card.get(key) for key in kept}}

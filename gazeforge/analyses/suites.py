@@ -50,5 +50,8 @@ def run_suite(
         contents: dict[str, bytes] = {}
         for role in roles:
             contents |= report_files(role.file, reports[role.name])
-        publish(contents | suite.seal(reports))
+        contents |= suite.seal(reports)
+        publish(contents)
+        for name in set(names) - set(contents):  # Members of a suite that had more annotators.
+            (folder / name).unlink(missing_ok=True)
     return reports

@@ -36,26 +36,31 @@ def verify(
     raise Exit(not verdict.ok)
 
 
-def suite_validate(
-    path: Annotated[Path, Argument(help="The suite's folder.")],
-    manifest_only: Annotated[
-        bool, Option("--manifest-only", help="Do not open the reports, and say so.")
-    ] = False,
-    json: Json = False,
-) -> None:
-    """Check a suite's manifest and reports."""
-    from gazeforge.rendering import terminal
-    from gazeforge.rendering.table import Table
+def suite_validator(family: str) -> Command:
+    def suite_validate(
+        path: Annotated[Path, Argument(help="The suite's folder.")],
+        manifest_only: Annotated[
+            bool, Option("--manifest-only", help="Do not open the reports, and say so.")
+        ] = False,
+        json: Json = False,
+    ) -> None:
+        """Check a suite's manifest and reports."""
+        from gazeforge.rendering import terminal
+        from gazeforge.rendering.table import Table
 
-    summary = gazeforge.validate_suite(path, manifest_only=manifest_only)
-    if json:
-        print_json(summary)
-        return
-    status = "not opened" if manifest_only else "verified"
-    rows = [[r["path"], r["report_fingerprint_sha256"][:16], status] for r in summary["reports"]]
-    title = f"Suite {summary['suite_fingerprint_sha256']}"
-    note = f"reports_verified: {str(summary['reports_verified']).lower()}"
-    terminal.show_table(Table("", title, ["Report", "Fingerprint", "Status"], rows, note))
+        summary = gazeforge.validate_suite(path, manifest_only=manifest_only, family=family)
+        if json:
+            print_json(summary)
+            return
+        status = "not opened" if manifest_only else "verified"
+        rows = [
+            [r["path"], r["report_fingerprint_sha256"][:16], status] for r in summary["reports"]
+        ]
+        title = f"Suite {summary['suite_fingerprint_sha256']}"
+        note = f"reports_verified: {str(summary['reports_verified']).lower()}"
+        terminal.show_table(Table("", title, ["Report", "Fingerprint", "Status"], rows, note))
+
+    return suite_validate
 
 
 def show(path: Frozen) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import gazeforge
-from gazeforge.cli.evidence import suite_validate
+from gazeforge.cli.evidence import suite_validator
 from gazeforge.cli.options import (
     RESOURCES,
     Command,
@@ -89,10 +89,9 @@ def benchmark(
     **options: Any,
 ) -> None:
     """Compare detectors on held-out participants."""
-    options["predictions"] = named_files(predictions)
-    run_and_freeze(
-        partial(gazeforge.run_lund2013_event_benchmark, root, **options), output, overwrite, json
-    )
+    files = named_files(predictions)
+    run = partial(gazeforge.run_lund2013_event_benchmark, root, predictions=files, **options)
+    run_and_freeze(run, output, overwrite, json, files.values())
 
 
 @with_flags(setting_flags(suite_settings(LUND), LUND_DEFAULTS), RESOURCES)
@@ -129,5 +128,5 @@ COMMANDS: dict[str, Command] = {
         RESOURCES,
     ),
     "lund2013-suite": suite,
-    "lund2013-suite-validate": suite_validate,
+    "lund2013-suite-validate": suite_validator(LUND),
 }

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, BadParameter, Option
 
 import gazeforge
-from gazeforge.cli.evidence import suite_validate
+from gazeforge.cli.evidence import suite_validator
 from gazeforge.cli.options import (
     RESOURCES,
     Command,
@@ -86,7 +86,7 @@ def benchmark(
     """Compare detectors at the native rate."""
     files = named_files(predictions)
     run = partial(gazeforge.run_native_event_benchmark, table, spec, predictions=files, **options)
-    run_and_freeze(run, output, overwrite, json, [table, spec])
+    run_and_freeze(run, output, overwrite, json, [table, spec, *files.values()])
 
 
 _SIDES: list[Flag] = [
@@ -184,7 +184,7 @@ COMMANDS: dict[str, Command] = {
     "native-event-benchmark": benchmark,
     "native-event-agreement": agreement,
     "native-event-suite": suite,
-    "native-event-suite-validate": suite_validate,
+    "native-event-suite-validate": suite_validator(NATIVE),
     "cross-dataset": cross_dataset,
     "detect": detect,
 }

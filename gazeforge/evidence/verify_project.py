@@ -32,12 +32,21 @@ def check_path(verdict: Verdict, path: Path) -> None:
             audit = Audit(Project.read(path))
         if verdict.checks[-1].status == PASSED:
             audit.check(verdict, audit.project.stages)
+            for found in audit.all_evidence():
+                if found not in audit.evidence.values():
+                    with verdict.that(found, "matches its fingerprints (no stage here builds it)"):
+                        check_any(own := Verdict(), found)
+                        own.raise_failures()
         return
-    for found in discover(path):
-        check_any(verdict, found)
+    for found in dict.fromkeys(_enclosing_project(found, path) for found in discover(path)):
+        (check_path if is_project(found) else check_any)(verdict, found)
     if not verdict.checks:
         with verdict.that(path, ""):
             raise EvidenceError(f"{path} holds no project, suite or report. Name one that does.")
+
+
+def _enclosing_project(found: Path, top: Path) -> Path:
+    return next((p for p in found.parents if p.is_relative_to(top) and is_project(p)), found)
 
 
 def evidence_of(project: Project, stage: Stage) -> Path | None:
@@ -70,6 +79,13 @@ class Audit:
 
     def path(self, name: str) -> Path:
         return inside(self.project.root, name)
+
+    def all_evidence(self) -> list[Path]:
+        """What lies in the top folders that stages write to, so not in code or recordings."""
+        root = self.project.root
+        staged = filter(None, self.evidence.values())
+        places = sorted({root.joinpath(*path.relative_to(root).parts[:1]) for path in staged})
+        return [found for place in places if place.exists() for found in discover(place)]
 
     def check(self, verdict: Verdict, stages: list[Stage]) -> None:
         for path in dict.fromkeys(filter(None, (self.evidence[stage.name] for stage in stages))):

@@ -55,6 +55,7 @@ def check_report(verdict: Verdict, path: Path) -> None:
     with verdict.that(path, "matches its fingerprint and names a sound source"):
         report = load_report(inside(path.parent, path.name))
         suite.require_source(report["protocol"]["source"], path)
+        _require_card(path, report)
         verdict.reports[path] = report
     if path not in verdict.reports:
         return
@@ -67,6 +68,13 @@ def check_report(verdict: Verdict, path: Path) -> None:
                 f"{path} was built by other code (GazeForge {report['software']['gazeforge']}). "
                 "Run it again (in a project, `dvc repro --force`), or install that code."
             )
+
+
+def _require_card(path: Path, report: Document) -> None:
+    spec = report["protocol"]["source"].get("specification", {})
+    for key in {"dataset_status", "annotation_origin"}.intersection(spec):
+        if report["benchmark"][key] not in spec[key].lower():
+            raise EvidenceError(f"{path}: its {key} is not its specification's. {REBUILD}")
 
 
 def check_suite(verdict: Verdict, folder: Path) -> None:
@@ -88,6 +96,11 @@ def check_suite(verdict: Verdict, folder: Path) -> None:
 
 
 def _require_summaries(folder: Path, manifest: Document, reports: dict[str, Document]) -> None:
+    listed = [folder / entry["path"] for entry in manifest["reports"]]
+    for path in set(members_present(folder)).difference(listed):
+        raise EvidenceError(
+            f"{path} is named like a member, but is not in the manifest. Remove it."
+        )
     if manifest["benchmark"] != reports["primary"]["benchmark"]:
         raise EvidenceError(f"{folder}: the manifest's dataset card is not the reports'. {REBUILD}")
     for name, content in summary_files(manifest["source"]["family"], reports).items():
@@ -110,7 +123,8 @@ def discover(path: Path) -> Iterator[Path]:
         yield path.parent if path.name in suite.MANIFESTS.values() else path
         return
     for parent, folders, files in os.walk(path):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        copies = "pages" if "index.html" in files else None  # A report site's.
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != copies)
         is_suite = not {*suite.MANIFESTS.values(), *_MEMBER_FILES}.isdisjoint(files)
         if is_suite:
             yield Path(parent)
@@ -130,8 +144,13 @@ def _is_report(path: Path) -> bool:
         )
 
 
-def validate_suite(path: str | PathLike[str], *, manifest_only: bool = False) -> Document:
-    """Check a frozen suite and summarise it, or raise `EvidenceError` with every cause."""
+def validate_suite(
+    path: str | PathLike[str], *, manifest_only: bool = False, family: str | None = None
+) -> Document:
+    """Check a frozen suite and summarise it, or raise `EvidenceError` with every cause.
+
+    `family` insists on a `lund2013` or a `native` suite.
+    """
     folder = Path(path).parent if Path(path).is_file() else Path(path)
     if manifest_only:
         manifest = suite.load_manifest(folder)
@@ -139,6 +158,10 @@ def validate_suite(path: str | PathLike[str], *, manifest_only: bool = False) ->
         check_suite(verdict := Verdict(), folder)
         verdict.raise_failures()
         manifest = verdict.manifests[folder]
+    if family not in (None, found := manifest["source"]["family"]):
+        raise EvidenceError(
+            f"{folder} is a {found} suite, not a {family} one. Use `gazeforge verify`."
+        )
     return {
         suite.SUITE_FINGERPRINT: manifest[suite.SUITE_FINGERPRINT],
         "reports_verified": not manifest_only,

@@ -32,15 +32,10 @@ def survey(path: Path) -> list[Finding]:
     if is_project(path) and (path / "dvc.lock").exists():
         with unreadable.that(path / "dvc.lock", "the pipeline's files are readable"):
             audit = Audit(Project.read(path))
-    # In a project, look beside the pipeline's own evidence, and not through code or recordings.
-    staged = [found for found in audit.evidence.values() if found] if audit else []
-    places = sorted({path.joinpath(*found.relative_to(path).parts[:1]) for found in staged})
     findings = []
-    for found in (
-        found for place in places or [path] for found in discover(place) if found.exists()
-    ):
+    for found in audit.all_evidence() if audit else filter(Path.exists, discover(path)):
         verdict = Verdict(checks=unreadable.having(FAILED))
-        if audit and found in staged:
+        if audit and found in audit.evidence.values():
             audit.check(
                 verdict, [s for s in audit.project.stages if audit.evidence[s.name] == found]
             )

@@ -5,6 +5,7 @@ replaced whole, so no page or trace of an earlier build outlives it.
 """
 
 import json
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -175,6 +176,7 @@ class _Site:
             for rank, (caption, figure) in enumerate(drawn, start=1):
                 yield Section(f"trace-{rank}", title if rank == 1 else "", caption, figure)
         except UnavailableError as error:
+            logging.getLogger(__name__).warning("No traces for %s: %s", finding.path, error)
             yield Section("traces", title, f"No traces: {self._local(error)}")
 
     def _assets(self, section: Section, slug: str, synthetic: bool) -> Document:

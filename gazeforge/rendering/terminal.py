@@ -1,5 +1,6 @@
 """Results on stdout, progress on stderr."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -73,10 +74,10 @@ def show_difference(difference: Difference) -> None:
         more = f"and {len(changes) - len(rows)} more" if len(changes) > len(rows) else ""
         show_table(Table(section, f"{section.capitalize()} differ", ["What", "A", "B"], rows, more))
         say()
-    say(
-        f"{'Reproduced' if difference.reproduced else 'NOT reproduced'}: scores differ by at most "
-        f"{difference.largest_score_change:.3g} (tolerance {difference.tolerance:g})."
-    )
+    largest = difference.largest_score_change
+    told = f"scores differ by at most {largest:.3g} (tolerance {difference.tolerance:g})"
+    outcome = "Reproduced" if difference.reproduced else "NOT reproduced"
+    say(f"{outcome}: {told if math.isfinite(largest) else 'only one side has some scores'}.")
 
 
 def show_import(
@@ -133,18 +134,21 @@ def _show_annotators(annotators: Sequence[Document]) -> None:
 
 def show_detection(provenance: Document) -> None:
     inputs = provenance["inputs"]
-    styles = {"samples": ",", "events": ",", "noise": ".2f", "median_fixation_ms": ".0f"}
-    rows = [[i["file"], *(Number(i[k], None, s) for k, s in styles.items())] for i in inputs]
-    header = [
-        "Input",
-        "Samples",
-        "Events",
-        f"Noise ({inputs[0]['noise_unit']})",
-        "Median fixation (ms)",
+    styles = {"samples": ",", "events": ",", "median_fixation_ms": ".0f", "noise": ".2f"}
+    rows = [
+        [
+            i["file"],
+            *(Number(i[key], None, style) for key, style in styles.items()),
+            i["noise_unit"],
+        ]
+        for i in inputs
     ]
+    header = ["Input", "Samples", "Events", "Median fixation (ms)", "Noise", "Unit"]
     synthetic = any(entry.get("data_origin") == "synthetic" for entry in inputs)
     title = f"Model-labelled by {provenance['model']['name']}" + f" ({SYNTHETIC})" * synthetic
-    show_table(Table("detection", title, header, rows))
+    choppy = any((entry["median_fixation_ms"] or 0) < 100 for entry in inputs)
+    note = "Fixations under 100 ms mean that noise or track loss is cutting them up." * choppy
+    show_table(Table("detection", title, header, rows, note))
 
 
 @contextmanager

@@ -88,6 +88,12 @@ def _geometries(groups: Groups) -> Sequence[Geometry | None]:
         "geometry is missing, though other trials have it",
         "Pixels cannot be mixed with degrees: give it for every trial, or for none.",
     )
+    width_per_distance = np.divide(per_trial[2], per_trial[4])
+    groups.refuse(
+        groups.spread((width_per_distance < 0.1) | (width_per_distance > 5)),
+        "the screen would be under 6 or over 136 degrees wide",
+        "Give the screen's size and the viewing distance in the same unit.",
+    )
     return list(map(Geometry, *per_trial))
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 from gazeforge.errors import InputError, listing
 from gazeforge.samples.arrays import Array, changes, runs
 from gazeforge.samples.columns import IDS, RATE
-from gazeforge.samples.labels import Labels, as_labels, categorise
-from gazeforge.samples.rates import measure_rate_hz, require_milliseconds
+from gazeforge.samples.labels import Labels, among, as_labels, categorise
+from gazeforge.samples.rates import measure_rate_hz, require_milliseconds, require_near
 from gazeforge.samples.trial import Trial
 
 
@@ -37,7 +37,9 @@ class Groups:
         require_columns(self.frame, [column])
         labels = as_labels(self.frame[column].array[self.order], label_map)
         self.refuse(
-            labels.codes < 0, f"{column} is missing", "Label every sample, if only as 'undefined'."
+            (labels.codes < 0) | among(labels, ("na", "n/a", "#n/a", "nan", "null")),
+            f"{column} is missing",
+            "Label every sample, if only as 'undefined'.",
         )
         return labels
 
@@ -82,10 +84,11 @@ class Groups:
 
     def rates_hz(self, clock: Array, declared_hz: float | None = None) -> Array:
         """Each trial's rate: as declared, else from the table's rate column, else measured."""
-        sample = (clock[span][:1000] for span, _ in zip(self, range(20), strict=False))
+        sample = [clock[span][:1000] for span, _ in zip(self, range(20), strict=False)]
         overall = measure_rate_hz(sample)
         require_milliseconds(overall, "timestamp_ms")
         if declared_hz is not None:
+            require_near(declared_hz, sample)
             rates = np.full(len(self.first), float(declared_hz))
         elif RATE in self.frame:
             rates = self.numbers(RATE)[self.first]
@@ -104,6 +107,8 @@ def _name_rows(frame: pd.DataFrame, rows: Array, columns: Sequence[str]) -> str:
 
 
 def require_columns(frame: pd.DataFrame, columns: Iterable[str]) -> None:
+    if not isinstance(frame, pd.DataFrame) or not frame.columns.is_unique:
+        raise InputError("Expected a pandas data frame in which each column has its own name.")
     if missing := [column for column in columns if column not in frame]:
         raise InputError(
             f"The table lacks the columns {listing(missing)}; it has {listing(frame.columns, 20)}. "
@@ -115,6 +120,7 @@ def group_rows(
     frame: pd.DataFrame, columns: Sequence[str] = IDS, sort_by: str | None = None
 ) -> Groups:
     """Group by ids, compared as text. Rows keep their order unless `sort_by` names a column."""
+    columns = [columns] if isinstance(columns, str) else columns
     require_columns(frame, [*columns, *filter(None, [sort_by])])
     key = np.zeros(len(frame), dtype=np.int64)
     for column in columns:

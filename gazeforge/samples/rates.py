@@ -4,7 +4,7 @@ A rate comes from the median of (t[i+5] - t[i]) / 5. Five steps even out the jit
 that make the one-step median misjudge real clocks.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -44,6 +44,17 @@ def require_milliseconds(rate_hz: float | None, where: str) -> None:
                 f"probably in {unit}, which gives {rate_hz / ms_per_unit:.4g} Hz. Multiply them "
                 f"by {ms_per_unit:g}, or state the unit with `gazeforge import --time-unit`."
             )
+
+
+def require_near(declared_hz: float, clocks_ms: Sequence[Array]) -> None:
+    """Far from the true rate, every step would look like a gap, or no gap would."""
+    if sum(len(clock) - 1 for clock in clocks_ms) <= RATE_STEPS:
+        return
+    if (found := measure_rate_hz(clocks_ms, steps=1)) and not found / 2 <= declared_hz <= 2 * found:
+        raise InputError(
+            f"sampling_rate_hz is {declared_hz:g}, but the timestamps show {found:.4g} Hz. Correct "
+            "it, or leave it out."
+        )
 
 
 def rounding_slack_ms(rate_hz: float) -> float:

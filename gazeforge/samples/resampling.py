@@ -136,7 +136,7 @@ def resample_labeled_gaze(
 
     Other columns are kept if they are constant inside every trial.
     """
-    data = data if isinstance(data, pd.DataFrame) else data.data
+    data = data if isinstance(data, pd.DataFrame) else getattr(data, "data", data)
     protocol = Protocol.build(
         {"target_rates_hz": [target_sampling_rate_hz], "min_label_purity": min_label_purity}
     )

@@ -116,7 +116,7 @@ def _refuse_header(path: Path, header: Sequence[str], columns: Mapping[str, Colu
     raise InputError(
         f"{path} lacks the columns {listing(_lacking(_locate(path, header, columns), columns))}. "
         f"Its header has: {listing(filter(None, header), 12)}. Export it with those columns, or "
-        "map its own to them."
+        "map its own to them. A tracker's export needs `gazeforge import` with its --format."
     )
 
 

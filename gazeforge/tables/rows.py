@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,8 +53,10 @@ class Body:
         if len(table) + len(skipped) < lines:
             # Either a cell has several lines, or a stray quote in a note has swallowed rows. If
             # every line is a whole row when quotes are ignored, it was a stray one.
-            with suppress(InputError):
+            try:
                 table, skipped = self._parse(types, skip, quote=False)
+            except InputError:
+                self._require_unswallowed(len(table) + len(skipped))
         numbers = np.arange(len(table) + len(skipped)) + self.first_row
         return table, np.delete(numbers, np.array(skipped, dtype=int) - 1)
 
@@ -69,6 +70,16 @@ class Body:
             lines, size, last = lines + block.count(b"\n"), size + len(block), block[-1:]
             require_size(self.path, lines, size // 4)  # Most of a wide export is never kept.
         return lines + (last != b"\n")
+
+    def _require_unswallowed(self, parsed: int) -> None:
+        self.stream.seek(self.offset)
+        mark = self.separator.encode()
+        marks = np.array([(line.count(mark), line.count(b'"')) for line in self.stream])
+        if (whole := marks[:, 0] >= self.width - 1).sum() > parsed:
+            raise InputError(
+                f"{self.path}, row {(whole & (marks[:, 1] % 2 == 1)).argmax() + self.first_row}: a "
+                "quotation mark is never closed, and would swallow the rows after it. Remove it."
+            )
 
     def _parse(
         self, types: Mapping[str, Any], skip: str | None, quote: Any

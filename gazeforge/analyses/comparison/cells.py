@@ -4,7 +4,7 @@ Excluded rows are masked and never deleted. Detectors see whole trials, since de
 their true label would leak that label into the speeds.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from gazeforge.corpora.corpus import Corpus, misalignment
-from gazeforge.errors import InputError
+from gazeforge.errors import InputError, listing
 from gazeforge.evidence.documents import Document
 from gazeforge.evidence.protocol import Protocol
 from gazeforge.samples.arrays import Array
@@ -105,6 +105,23 @@ class Cell:
         quiet = replace(self.derivation, noise=0.0)
         labelled = {key: quiet.apply(other[key]) for key in aligned}
         return labels_on(self.trials, labelled) if labelled else None
+
+    def require_comparable(self, name: str, answers: Collection[str]) -> None:
+        """Labels under other names than the reference's would score 0, and look like a result."""
+        known = list(count_labels(self.reference[self.scored]))
+        if not set(answers).intersection(known):
+            raise InputError(
+                f"{name} answers {listing(answers)}, so it could never match the labels "
+                f"{listing(known)}. Use the same names on both sides; a specification's label_map "
+                'names codes, as in {"1": "fixation", "2": "saccade"}.'
+            )
+        for answer in sorted(set(answers).difference(known, self.derivation.excluded)):
+            others = [label for label in known if label not in answers and len(label) > 2]
+            if alike := [label for label in others if label[:3] == answer[:3]]:
+                raise InputError(
+                    f"{name} answers {answer!r} where the reference has {alike[0]!r}, so they "
+                    "could never match. Use one name, if need be by the specification's label_map."
+                )
 
     def condition(self) -> Document:
         names = ["annotator", "second_annotator", "target_sampling_rate_hz", "min_label_purity"]

@@ -54,12 +54,7 @@ def read_external(name: str, path: Path, cell: Cell) -> Labelling:
             )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    scored = cell.reference[cell.scored].unique().tolist()
-    if not set(scored).intersection(labels.categories):
-        raise InputError(
-            f"{path}: none of its labels ({listing(labels.categories)}) is one of the reference's "
-            f"({listing(scored)}). Use those names, or the corpus's codes."
-        )
+    cell.require_comparable(name, labels.categories.tolist())
     return Labelling(join_labels(pieces))
 
 

@@ -115,8 +115,8 @@ def _run_all(fits: dict[str, Fit], resources: Resources) -> Iterator[tuple[str, 
 def _pool(resources: Resources, fits: Sequence[Fit]) -> Iterator[None]:
     from joblib import cpu_count, parallel_config
 
-    if resources.jobs is not None and resources.jobs < 1:
-        raise InputError(f"jobs must be 1 or more; found {resources.jobs}.")
+    if resources.jobs is not None and not (isinstance(resources.jobs, int) and resources.jobs > 0):
+        raise InputError(f"jobs must be 1 or more; found {resources.jobs!r}.")
     if resources.scheduler is None:
         rows = sum(len(trial) for fit in fits for trial in fit.training)
         is_quick = rows < QUICK_ROWS and all(fit.model.role == BUILT_IN for fit in fits)

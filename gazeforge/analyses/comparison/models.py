@@ -139,6 +139,8 @@ def _from_factory(entry: str) -> Any:
 
 def _custom(name: str, detector: Any, learning: Learning) -> Model:
     require_free_name(name)
+    if isinstance(detector, type):
+        raise InputError(f"Pass a detector and not its class: write {detector.__name__}().")
     if hasattr(detector, "label"):
         return Model(name, CUSTOM, detector)
     if hasattr(detector, "fit") and hasattr(detector, "predict"):

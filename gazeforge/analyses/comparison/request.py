@@ -24,7 +24,10 @@ class Request:
         """Sort keyword arguments. A setting that would have no effect is refused."""
         settings = dict(options)
         given = {f.name: settings.pop(f.name) for f in fields(Resources) if f.name in settings}
-        predictions = {k: Path(v) for k, v in (settings.pop("predictions", None) or {}).items()}
+        try:
+            predictions = {k: Path(v) for k, v in (settings.pop("predictions", None) or {}).items()}
+        except (AttributeError, TypeError):
+            raise InputError("predictions must map each name to the path of a file.") from None
         detectors: dict[str, Any] = {}
         if not isinstance(models := settings.get("models", ""), str):
             settings["models"], detectors = _name_models(models)

@@ -167,6 +167,9 @@ def predict(
 
 def run_studies(studies: Sequence[Study], request: Request) -> list[Report]:
     predicted = predict(studies, request)
+    for study, (answers, detectors) in zip(studies, predicted, strict=True):
+        for name in (d["name"] for d in detectors if d["role"] == kinds.CUSTOM):
+            study.cells[0].require_comparable(name, answers[0][name].labels.categories.tolist())
     return [study.report(*found) for study, found in zip(studies, predicted, strict=True)]
 
 
@@ -177,14 +180,8 @@ def _lineup(study: Study, request: Request) -> list[Model]:
     names = [*(model.name for model in models), *request.predictions]
     if len(set(names)) < len(names):
         raise InputError(f"Each detector needs its own name; found {listing(names, 20)}.")
-    labels = cell.reference[cell.scored].unique().tolist()
     if "I-VT" in names:
-        if not {FIXATION, SACCADE}.intersection(labels):
-            raise InputError(
-                f"I-VT answers {FIXATION} or {SACCADE}, so it could never match the labels "
-                f"{listing(sorted(labels))}. Name the codes in the specification's label_map, as "
-                'in {"1": "fixation", "2": "saccade"}.'
-            )
+        cell.require_comparable("I-VT", [FIXATION, SACCADE])
         models[names.index("I-VT")].label(cell.trials[:1])
     return models
 

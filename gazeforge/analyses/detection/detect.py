@@ -13,6 +13,7 @@ import pandas as pd
 from gazeforge.analyses.comparison.diagnostics import effective_windows
 from gazeforge.analyses.comparison.models import build_models
 from gazeforge.analyses.comparison.request import Request
+from gazeforge.analyses.detection.dropouts import bridge_dropouts, mark_loss
 from gazeforge.analyses.detection.outputs import event_table, sample_table
 from gazeforge.analyses.detection.training import Trainer, nominal_rate_hz, target_for
 from gazeforge.analyses.native import choose_annotator, load_dataset
@@ -133,7 +134,8 @@ class _Labeller:
         for _, own in groupby(trials, lambda t: (t.participant_id, nominal_rate_hz(t))):
             alike = list(own)
             model = self.trainer.fitted_for(target_for(alike, self.match_noise))
-            answers.append(model.label(alike))
+            answer = model.label(list(map(bridge_dropouts, alike)))
+            answers.append(mark_loss(answer, alike, self.trainer.corpus.track_loss_label))
         return join(answers)
 
     def describe(self) -> Document:
@@ -164,8 +166,8 @@ def _outputs(
         if progress:
             progress(len(inputs), len(paths))
         frame = read_table(path, canonical_columns((*IDS, *GAZE))).frame
+        frame = screen.applied(distinct_samples(frame), path)
         try:
-            frame = distinct_samples(frame).assign(**screen.geometry_columns())
             trials = split_trials(group_rows(frame, IDS, "timestamp_ms"))
             answer = labeller.label(trials)
         except InputError as error:

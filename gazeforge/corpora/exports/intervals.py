@@ -12,9 +12,10 @@ import numpy as np
 
 from gazeforge.corpora.exports.options import ImportOptions
 from gazeforge.corpora.exports.reader import constant
+from gazeforge.corpora.native.refusals import refuse_model_labels
 from gazeforge.errors import InputError, listing
 from gazeforge.samples.arrays import Array
-from gazeforge.samples.columns import LABEL
+from gazeforge.samples.columns import LABEL, LABEL_ORIGIN
 from gazeforge.samples.groups import Groups, group_by_trial
 from gazeforge.samples.labels import Labels, clean_label, encode, from_codes
 from gazeforge.samples.rates import MS_PER_UNIT, rounding_slack_ms
@@ -26,6 +27,7 @@ _COLUMNS = {
     "trial_id": named("trial_id"),
     "start": Column("start", "(start|onset)(_m?s|_us)?", numeric=True),
     "end": Column("end", "(end|offset)(_m?s|_us)?", numeric=True),
+    LABEL_ORIGIN: named(LABEL_ORIGIN, required=False),
     LABEL: Column(LABEL, "(event_)?label", required=False),
 }
 _DECLARED = ("label_time_unit", "label_ends", "uncovered_label")
@@ -56,6 +58,7 @@ def join_intervals(path: Path, trials: Sequence[Trial], options: ImportOptions) 
     if options.interval_label:
         frame[LABEL] = constant(options.interval_label, len(frame))
     try:
+        refuse_model_labels(frame)
         return _join(group_by_trial(frame, trials, "start"), trials, options)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

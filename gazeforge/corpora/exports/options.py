@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, ValidationError
 from pydantic import field_validator as validator
 
@@ -40,7 +42,7 @@ Unit = Annotated[Literal["s", "ms", "us"], KEYWORD]
 
 
 class Screen(BaseModel):
-    """Geometry that the files lack. What is given here replaces what they hold."""
+    """Geometry that the files lack. Physical sizes given here replace the files' own."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True
@@ -60,14 +62,20 @@ class Screen(BaseModel):
             raise InputError("Give --screen-cm and --distance-cm together, so that units agree.")
         return parsed
 
-    def geometry_columns(self) -> dict[str, float]:
+    def applied(self, frame: pd.DataFrame, path: Path) -> pd.DataFrame:
         columns = {}
         if self.screen_px:
             columns["screen_width_px"], columns["screen_height_px"] = self.screen_px
+        for name in frame.columns.intersection(list(columns)):
+            if len(other := frame[name][frame[name] != columns[name]].dropna()):
+                raise InputError(
+                    f"{path} was recorded with {name} {other.iloc[0]:g}, but --screen-px says "
+                    f"{columns[name]:g}. Correct that option, or leave it out."
+                )
         if self.screen_cm and self.distance_cm:
             columns["screen_width_physical"], columns["screen_height_physical"] = self.screen_cm
             columns["view_distance_physical"] = self.distance_cm
-        return columns
+        return frame.assign(**columns)
 
 
 class ImportOptions(Screen):

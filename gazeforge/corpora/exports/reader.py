@@ -1,6 +1,7 @@
 """Reading one file of gaze, a tracker's export or a plain table, into canonical columns."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -33,11 +34,12 @@ def read_gaze_file(path: Path, options: ImportOptions) -> pd.DataFrame:
     if options.format == PLAIN:
         frame = read_table(path, mapped(canonical_columns(GAZE), options.columns)).frame
         frame["timestamp_ms"] *= MS_PER_UNIT[options.time_unit]
+        gaze = frame["x_px"].to_numpy(), frame["y_px"].to_numpy()
+        frame["x_px"], frame["y_px"] = mask_loss(*gaze, options.missing_values)
     else:
-        frame = _read_export(path, FORMATS[options.format], options)
-    frame["x_px"], frame["y_px"] = mask_loss(
-        frame["x_px"].to_numpy(), frame["y_px"].to_numpy(), options.missing_values
-    )
+        layout = FORMATS[options.format]
+        layout = replace(layout, lost_at=layout.lost_at + options.missing_values)
+        frame = _read_export(path, layout, options)
     if frame["x_px"].isna().all():
         raise InputError(f"{path} has no valid sample: gaze is lost on all its rows. Leave it out.")
     given = {
@@ -53,8 +55,8 @@ def read_gaze_file(path: Path, options: ImportOptions) -> pd.DataFrame:
         texts["participant_id"] = found[min(pattern.groups, 1)] or ""
     texts |= {"source_file": path.name, "source_sha256": file_digest(path)}
     columns = {name: constant(text, len(frame)) for name, text in texts.items()}
-    return frame.drop(columns="labels_sha256", errors="ignore").assign(
-        **columns, **options.geometry_columns()
+    return options.applied(frame.drop(columns="labels_sha256", errors="ignore"), path).assign(
+        **columns
     )
 
 
@@ -88,7 +90,7 @@ def _read_export(path: Path, layout: Format, options: ImportOptions) -> pd.DataF
             f"{path} has no valid sample: none of its rows comes from the eye tracker."
         )
     kept = [name for name in ("participant_id", *layout.screen_px, *MARKS) if name in rows]
-    frame = rows[kept].dropna(axis=1, how="all").assign(**_preamble(sheet, layout))
+    frame = rows[kept].dropna(axis=1, how="all").assign(**_preamble(sheet, layout, len(rows)))
 
     starts = np.arange(len(rows)) == 0
     for name in rows.columns.intersection(["participant_id", "trial_id"]):
@@ -107,11 +109,13 @@ def _read_export(path: Path, layout: Format, options: ImportOptions) -> pd.DataF
     return frame.assign(trial_id=from_codes(trial, names), timestamp_ms=clock, x_px=x, y_px=y)
 
 
-def _preamble(sheet: Sheet, layout: Format) -> dict[str, object]:
+def _preamble(sheet: Sheet, layout: Format, rows: int) -> dict[str, object]:
     found = (re.search(pattern, sheet.preamble, re.IGNORECASE) for pattern in layout.preamble)
     facts = {name: text for match in found if match for name, text in match.groupdict().items()}
     return {
-        name: text if name == "participant_id" else float(text) / (10 if "physical" in name else 1)
+        name: constant(text, rows)
+        if name == "participant_id"
+        else float(text) / (10 if "physical" in name else 1)
         for name, text in facts.items()
     }
 

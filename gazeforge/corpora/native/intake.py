@@ -6,7 +6,6 @@ in every trial, within the declared tolerance. Only then is the corpus called na
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from difflib import get_close_matches
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
@@ -16,6 +15,14 @@ import numpy as np
 import pandas as pd
 
 from gazeforge.corpora.corpus import Corpus, Stream
+from gazeforge.corpora.native.refusals import (
+    marks_of,
+    refuse_confused_people,
+    refuse_fractions,
+    refuse_marked,
+    refuse_model_labels,
+    refuse_typos,
+)
 from gazeforge.corpora.native.spec import NativeSpec, SpecSource, read_spec
 from gazeforge.errors import InputError
 from gazeforge.evidence.documents import Document
@@ -28,9 +35,6 @@ from gazeforge.samples.columns import (
     HASHES,
     IDS,
     LABEL,
-    LABEL_ORIGIN,
-    MODEL_LABELLED,
-    RESAMPLED,
     canonical_columns,
 )
 from gazeforge.samples.frames import split_trials
@@ -39,7 +43,6 @@ from gazeforge.samples.labels import (
     EXCLUDED,
     as_labels,
     categorise,
-    clean_label,
     label_for_loss,
     vocabulary,
 )
@@ -71,13 +74,13 @@ def load_native_corpus(
     spec, written = read_spec(specification)
     frame, file_identity = _read(table, spec)
     try:
-        _refuse_marked(frame, spec)
+        refuse_marked(frame, spec)
         streams, unusable = _streams(frame, spec, required)
     except InputError as error:
         raise InputError(f"{table if file_identity else 'The table'}: {error}") from None
     labels = vocabulary(next(iter(stream.values())).labels for stream in streams.values())
-    excluded = tuple(sorted(set(map(clean_label, spec.analysis_excluded_labels))))
-    _refuse_typos(excluded, labels)
+    excluded = tuple(as_labels(spec.analysis_excluded_labels, spec.label_map).categories)
+    refuse_typos(excluded, labels)
     hashes = {str(sha) for name in HASHES if name in frame for sha in frame[name].dropna().unique()}
     stream_fingerprints = {name: _fingerprint(stream.values()) for name, stream in streams.items()}
     trials = {key: trial for stream in streams.values() for key, trial in stream.items()}
@@ -88,7 +91,7 @@ def load_native_corpus(
     return Corpus(
         streams,
         excluded,
-        clean_label(spec.track_loss_label or label_for_loss(labels)),
+        as_labels([spec.track_loss_label or label_for_loss(labels)], spec.label_map)[0],
         card={
             **{key: getattr(spec, key) for key in _CARD},
             "notes": [spec.notes] if isinstance(spec.notes, str) else spec.notes,
@@ -116,7 +119,7 @@ def load_unspecified_corpus(path: Path) -> Corpus:
     frame = read_table(path, canonical_columns(_NEEDED)).frame
     streams = {}
     try:
-        _refuse_model_labels(frame)
+        refuse_model_labels(frame)
         for name, rows in _by_annotator(frame):
             groups = group_rows(rows, sort_by="timestamp_ms")
             streams[name] = {t.key: t for t in split_trials(groups, groups.labels(LABEL))}
@@ -126,7 +129,7 @@ def load_unspecified_corpus(path: Path) -> Corpus:
         streams,
         EXCLUDED,
         label_for_loss(as_labels(frame[LABEL].array).categories),
-        card={"name": path.name, "synthetic": "synthetic" in _marks(frame, DATA_ORIGIN)},
+        card={"name": path.name, "synthetic": "synthetic" in marks_of(frame, DATA_ORIGIN)},
         source={"source_file_sha256": file_digest(path)},
     )
 
@@ -143,29 +146,6 @@ def _read(table: Table, spec: NativeSpec) -> tuple[pd.DataFrame, Document]:
         "source_file_md5": file_digest(path, "md5"),
         "source_file_size_bytes": path.stat().st_size,
     }
-
-
-def _marks(frame: pd.DataFrame, column: str) -> set[str]:
-    return set(map(clean_label, frame[column].dropna().unique())) if column in frame else set()
-
-
-def _refuse_model_labels(frame: pd.DataFrame) -> None:
-    if MODEL_LABELLED in _marks(frame, LABEL_ORIGIN):
-        raise InputError(
-            "it is model-labelled, so it cannot be a human reference. To score its labels, pass "
-            "it with --predictions."
-        )
-
-
-def _refuse_marked(frame: pd.DataFrame, spec: NativeSpec) -> None:
-    _refuse_model_labels(frame)
-    if _marks(frame, RESAMPLED):
-        raise InputError(
-            f"it was resampled (it has the column {RESAMPLED}), so it is not native evidence. Use "
-            "the recordings at their own rate."
-        )
-    if "synthetic" in _marks(frame, DATA_ORIGIN) and spec.dataset_status != "synthetic":
-        raise InputError('its data are simulated, so dataset_status must be "synthetic".')
 
 
 def _by_annotator(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -220,17 +200,9 @@ def _stream(rows: pd.DataFrame, spec: NativeSpec) -> Stream:
     overall = measure_rate_hz(trial.timestamp_ms for trial in trials) or 0
     if not same_rate(overall, expected, tolerance):
         raise InputError(f"all timestamps together show {overall:.4g} Hz, but {declared}. {remedy}")
+    refuse_confused_people(trials)
+    refuse_fractions(trials)
     return {trial.key: trial for trial in trials}
-
-
-def _refuse_typos(excluded: Collection[str], labels: Collection[str]) -> None:
-    kept = [label for label in labels if label not in excluded]
-    for label in excluded:
-        if label not in labels and (close := get_close_matches(label, kept, 1, cutoff=0.8)):
-            raise InputError(
-                f"analysis_excluded_labels has {label!r}, which no sample carries, while "
-                f"{close[0]!r} would be scored. Correct the spelling, or remove {label!r}."
-            )
 
 
 def _fingerprint(trials: Iterable[Trial]) -> str:

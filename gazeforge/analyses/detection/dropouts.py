@@ -1,0 +1,40 @@
+"""Track loss too short to be a blink.
+
+Remote trackers drop single samples all the time, while in laboratory training data nearly all loss
+is a blink. A model that saw the dropouts would call the sound gaze around them a blink too. So it
+is shown the gaze with them bridged, and they are marked as lost again afterwards.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gazeforge.detectors.interface import Labelling
+from gazeforge.samples.arrays import changes, runs
+from gazeforge.samples.labels import encode, from_codes
+from gazeforge.samples.trial import Trial
+
+MAX_DROPOUT_MS = 75
+
+
+def bridge_dropouts(trial: Trial) -> Trial:
+    lost, time_ms = trial.lost, trial.timestamp_ms
+    if lost.all():
+        return trial
+    first, stop = runs(changes(lost))
+    stays_lost = lost & np.repeat(stop - first > trial.rows_in(MAX_DROPOUT_MS), stop - first)
+    x, y = (np.interp(time_ms, time_ms[~lost], v[~lost]) for v in (trial.x_px, trial.y_px))
+    return replace(
+        trial, x_px=np.where(stays_lost, np.nan, x), y_px=np.where(stays_lost, np.nan, y)
+    )
+
+
+def mark_loss(answer: Labelling, trials: Sequence[Trial], label: str) -> Labelling:
+    lost = np.concatenate([trial.lost for trial in trials])
+    names = sorted({*answer.labels.categories, label})
+    labels = from_codes(np.where(lost, names.index(label), encode(answer.labels, names)), names)
+    if not answer.probabilities:
+        return Labelling(labels)
+    odds = {label: np.zeros(len(lost), np.float32), **answer.probabilities}
+    return Labelling(labels, {name: np.where(lost, name == label, p) for name, p in odds.items()})
