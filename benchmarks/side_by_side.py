@@ -52,7 +52,7 @@ def show(title, peer, ours):
     def cell(cost):
         return f"{cost.wall_s:.3g} s, {cost.cpu_s:.3g} CPU s, {cost.memory_mb:.0f} MB"
 
-    print_row(title, cell(peer), cell(ours), f"{peer.wall_s / ours.wall_s:.1f}x")
+    print_row(title, cell(peer), cell(ours), f"{peer.wall_s / ours.wall_s:.3g}x")
 
 
 def dvc_from_nothing(work):

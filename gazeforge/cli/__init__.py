@@ -1,5 +1,7 @@
 """The command line. Commands are thin, and import what they need only when they run."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -46,6 +48,10 @@ def main() -> None:
     """Exit with 0 when done, 1 when refused or a check failed, and 2 on wrong usage."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Importing the libraries makes a million lasting objects. Scanning them for garbage, on the way
+    # and again at exit, costs a short command a quarter of its time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="gazeforge")
     except (GazeForgeError, OSError, MemoryError) as error:

@@ -15,6 +15,7 @@ class ContextMLP(SampleClassifier):
         super().__init__(learning)
         self.hidden_layers = tuple(hidden_layers)
         self.epochs = epochs
+        self.effort = epochs * sum(hidden_layers) / 500
 
     def make_estimator(self, rows: int) -> Any:
         return perceptron(self.hidden_layers, self.epochs, rows, self.learning.seed)

@@ -15,6 +15,7 @@ class RandomForest(SampleClassifier):
         super().__init__(learning)
         self.trees = trees
         self.row_fraction = row_fraction
+        self.effort = trees * row_fraction / 5
 
     def make_estimator(self, rows: int) -> Any:
         from sklearn.ensemble import RandomForestClassifier

@@ -29,6 +29,7 @@ PRIOR_WEIGHT = 0.4  # The transitions already favour common classes; do not coun
 class SequenceEnsemble(SampleClassifier):
     # At a derived rate, also train on grids shifted by these shares of a period.
     training_phases = (0.2, 0.4, 0.6, 0.8)
+    effort = 4
 
     def make_estimator(self, rows: int) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -27,15 +28,20 @@ class Groups:
     def __iter__(self) -> Iterator[slice]:
         return map(slice, self.first, self.stop)
 
+    @cached_property
+    def rows(self) -> Array | slice:
+        """`order`, or a slice that copies nothing if the table is in order already."""
+        return self.order if (self.order[1:] < self.order[:-1]).any() else slice(None)
+
     def numbers(self, column: str) -> Array:
         try:
-            return self.frame[column].to_numpy(dtype=float, na_value=np.nan)[self.order]
+            return self.frame[column].to_numpy(dtype=float, na_value=np.nan)[self.rows]
         except (TypeError, ValueError) as error:
             raise InputError(f"The column {column} must hold numbers: {error}.") from None
 
     def labels(self, column: str, label_map: Mapping[str, str] | None = None) -> Labels:
         require_columns(self.frame, [column])
-        labels = as_labels(self.frame[column].array[self.order], label_map)
+        labels = as_labels(self.frame[column].array, label_map)[self.rows]
         self.refuse(
             (labels.codes < 0) | among(labels, ("na", "n/a", "#n/a", "nan", "null")),
             f"{column} is missing",

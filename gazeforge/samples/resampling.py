@@ -151,6 +151,8 @@ def resample_labeled_gaze(
     table = derived_frame(source, derived).rename(columns={LABEL: label_col})
     heads = groups.order[groups.first]
     for column in data.columns.difference([*table.columns, "scored"], sort=False):
+        if data[column].iloc[groups.order[: groups.stop[0]][:1000]].nunique() > 1:
+            continue  # Most per-sample columns show it at once.
         codes = pd.factorize(data[column])[0]
         if np.array_equal(codes[groups.order], groups.spread(codes[heads])):
             table[column] = data[column].array[np.repeat(heads, list(map(len, derived)))]

@@ -5,6 +5,7 @@ decimal commas, but `1,234` might be a thousand. Where no cell decides, the file
 """
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NoReturn
 
 import pyarrow as pa
@@ -19,8 +20,9 @@ _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-"]
 def parse_numbers(columns: Mapping[str, Cells], refuse: Refuse) -> dict[str, Any]:
     """Each column as float64, with NaN where a cell says that it is missing."""
     try:
-        usual = ["", "NaN", "NA"]
-        return {name: _floats(_blanked(cells, usual)) for name, cells in columns.items()}
+        with ThreadPoolExecutor(2) as pool:
+            clean = pool.map(lambda cells: _floats(_blanked(cells, ["", "NA"])), columns.values())
+            return dict(zip(columns, clean, strict=True))
     except pa.ArrowInvalid:
         tidied = {name: _tidy(cells) for name, cells in columns.items()}
     decimal = _decimal_mark(tidied, refuse)

@@ -26,7 +26,7 @@ from gazeforge.detectors.interface import Labelling, join
 from gazeforge.errors import GazeForgeError, InputError
 from gazeforge.samples.trial import Trial
 
-QUICK_ROWS = 250_000  # With fewer training rows in all, the fits end before workers would start.
+QUICK_ROWS = 250_000  # Of unit effort. So few are fitted before workers would have started.
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,7 @@ def _pool(resources: Resources, fits: Sequence[Fit]) -> Iterator[None]:
     if resources.jobs is not None and not (isinstance(resources.jobs, int) and resources.jobs > 0):
         raise InputError(f"jobs must be 1 or more; found {resources.jobs!r}.")
     if resources.scheduler is None:
-        rows = sum(len(trial) for fit in fits for trial in fit.training)
-        is_quick = rows < QUICK_ROWS and all(fit.model.role == BUILT_IN for fit in fits)
+        is_quick = sum(fit.model.effort * sum(map(len, fit.training)) for fit in fits) < QUICK_ROWS
         jobs = min(resources.jobs or (1 if is_quick else cpu_count()), len(fits))
         watch = {"initializer": _end_with_parent, "initargs": (os.getpid(),)}
         with parallel_config(

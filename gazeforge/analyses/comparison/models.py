@@ -1,5 +1,6 @@
 """Turning what a user names or passes into detectors."""
 
+import math
 import pkgutil
 import sys
 import traceback
@@ -61,6 +62,11 @@ class Model:
     @property
     def training_phases(self) -> Sequence[float]:
         return getattr(self.detector, "training_phases", ())
+
+    @property
+    def effort(self) -> float:
+        """The rough cost of fitting a row, where the default forest's is 1."""
+        return self.detector.effort if self.role == BUILT_IN else math.inf
 
     def fitted(self, trials: Sequence[Trial]) -> "Model":
         """A fresh copy that has seen these trials and no others."""

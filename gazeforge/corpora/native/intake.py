@@ -6,6 +6,7 @@ in every trial, within the declared tolerance. Only then is the corpus called na
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
@@ -25,7 +26,7 @@ from gazeforge.corpora.native.refusals import (
 )
 from gazeforge.corpora.native.spec import NativeSpec, SpecSource, read_spec
 from gazeforge.errors import InputError
-from gazeforge.evidence.documents import Document
+from gazeforge.evidence.documents import Document, require_file
 from gazeforge.evidence.fingerprints import file_digest, fingerprint
 from gazeforge.evidence.roles import NATIVE
 from gazeforge.samples.columns import (
@@ -48,7 +49,7 @@ from gazeforge.samples.labels import (
 )
 from gazeforge.samples.rates import measure_rate_hz, same_rate
 from gazeforge.samples.trial import Trial
-from gazeforge.tables.reading import mapped, read_table
+from gazeforge.tables.reading import MAX_FILE_BYTES, mapped, read_table
 
 Table: TypeAlias = str | PathLike[str] | pd.DataFrame
 SOLE_ANNOTATOR = "annotator"
@@ -141,11 +142,12 @@ def _read(table: Table, spec: NativeSpec) -> tuple[pd.DataFrame, Document]:
         present = {name: table[c.title] for name, c in columns.items() if c.title in table}
         return pd.DataFrame(present), {}
     path = Path(table)
-    return read_table(path, columns).frame, {
-        "source_file_sha256": file_digest(path),
-        "source_file_md5": file_digest(path, "md5"),
-        "source_file_size_bytes": path.stat().st_size,
-    }
+    require_file(path, MAX_FILE_BYTES)
+    with ThreadPoolExecutor(1) as pool:  # Hash the file while it is being read.
+        hashes = {f"source_file_{k}": pool.submit(file_digest, path, k) for k in ("sha256", "md5")}
+        frame = read_table(path, columns).frame
+    identity = {name: future.result() for name, future in hashes.items()}
+    return frame, {**identity, "source_file_size_bytes": path.stat().st_size}
 
 
 def _by_annotator(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
