@@ -18,6 +18,7 @@ from threading import Thread
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from gazeforge.analyses.comparison import fit_cache
 from gazeforge.analyses.comparison.cells import Cell
@@ -97,8 +98,6 @@ def _complete(fits: dict[str, Fit], resources: Resources) -> dict[str, Labelling
 def _run_all(fits: dict[str, Fit], resources: Resources) -> Iterator[tuple[str, Labelling]]:
     if not fits:
         return
-    from joblib import Parallel, delayed
-
     largest_first = sorted(fits, key=lambda key: -sum(map(len, fits[key].training)))
     tasks = [delayed(_run)(key, fits[key], fit_cache.fitting_code()) for key in largest_first]
     try:
@@ -113,8 +112,6 @@ def _run_all(fits: dict[str, Fit], resources: Resources) -> Iterator[tuple[str, 
 
 @contextmanager
 def _pool(resources: Resources, fits: Sequence[Fit]) -> Iterator[None]:
-    from joblib import cpu_count, parallel_config
-
     if resources.jobs is not None and not (isinstance(resources.jobs, int) and resources.jobs > 0):
         raise InputError(f"jobs must be 1 or more; found {resources.jobs!r}.")
     if resources.scheduler is None:
@@ -156,7 +153,8 @@ def _run(key: str, fit: Fit, code: str) -> tuple[str, Labelling]:
         raise InputError(
             "A worker has other GazeForge code than this run. Install the same on all."
         )
-    with one_thread():
+    # Left alone, a forest on a Dask worker would send each of its trees back to the cluster.
+    with one_thread(), parallel_config("sequential", n_jobs=1):
         return key, fit.model.fitted(fit.training).label(fit.held_out)
 
 
