@@ -86,7 +86,7 @@ def test_text_cannot_run_in_a_spreadsheet_and_reads_back_unchanged(tmp_path):
         ("", "a.csv", "lacks the columns"),
         (CLEAN.encode("utf-16"), "a.csv", "UTF-16"),
         (CLEAN.replace("NA", "é").encode("cp1252"), "a.csv", "UTF-8"),
-        (gzip.compress(CLEAN.encode())[:-12], "a.csv.gz", "cannot be read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "a.csv.gz", "cannot be read"),
         (CLEAN, "a.parquet", "cannot be read"),
         (CLEAN, "a.xlsx", "cannot be read"),
     ],
