@@ -1,12 +1,12 @@
 """The detectors of a run, from what a user names or passes."""
 
-import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib.metadata import version
 from itertools import compress
 from typing import Any, Self
 
@@ -25,6 +25,9 @@ from gazeforge.schema.methods import DetectorMethod, Value, Values
 from gazeforge.schema.metrics import Tuning, Window
 from gazeforge.schema.records import to_json
 from gazeforge.schema.reports import BUILT_IN, DetectorRecord
+
+# How many samples a user's detector is taken to get through, until some of its work is done.
+OWN_FITTED_PER_S, OWN_LABELLED_PER_S = 10_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -82,21 +85,47 @@ class Model:
         return wanted(rows) if wanted else 0
 
     @property
-    def effort(self) -> float:
-        """The rough cost of fitting a row, where the default forest's is 1."""
-        return getattr(self.prototype, "effort", math.inf) if self.is_built_in else math.inf
+    def identity(self) -> object:
+        """What tells it from other models. Only our own are known by their parameters."""
+        if not self.is_built_in:
+            return self.name, self.parameters, id(self.own)
+        package = self._declared.package
+        return self.name, self.parameters, package and version(package)
 
-    def seconds_for(self, rows: int) -> float:
-        """Estimate how long a built-in rule takes, the same on every machine.
+    @property
+    def libraries(self) -> list[str]:
+        """The slow imports that it needs, which a worker does before it takes any work."""
+        return ["sklearn.ensemble", "sklearn.neural_network"] if self.learns else []
+
+    @property
+    def _declared(self) -> DetectorMethod:
+        return registry.require(DetectorMethod, str(self.method), "model")
+
+    def seconds_to_fit(self, rows: int) -> float:
+        """Guess how long a fit takes on one core.
+
+        Args:
+            rows: The samples of its training trials.
+
+        Returns:
+            The seconds, which are 0 for a rule.
+        """
+        if not self.learns:
+            return 0
+        if self.is_built_in:
+            return self.prototype.seconds_to_fit(rows)
+        return min(rows, self.parameters.get("max_training_rows", rows)) / OWN_FITTED_PER_S
+
+    def seconds_to_label(self, rows: int) -> float:
+        """Guess how long labelling takes on one core.
 
         Args:
             rows: The samples to label.
 
         Returns:
-            Seconds on one core, or 0 for any other detector.
+            The seconds.
         """
-        method = registry.find(DetectorMethod, self.method or "") if self.is_built_in else None
-        return rows / method.samples_per_s if method and not self.learns else 0.0
+        return rows / (self._declared.samples_per_s if self.is_built_in else OWN_LABELLED_PER_S)
 
     def search_space(self, has_geometry: bool) -> dict[str, Sequence[Value]]:
         """Say what there is to tune.

@@ -1,32 +1,15 @@
 """What a caller asked for, sorted into settings, detectors of their own, and resources."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
 from gazeforge.errors import InputError, listing
-from gazeforge.files.paths import AnyPath
 from gazeforge.schema import registry
 from gazeforge.schema.methods import MatcherMethod, Values
 from gazeforge.schema.settings import Settings
-
-
-@dataclass(frozen=True)
-class Resources:
-    """Where the work runs. None of this changes a number, or enters a report.
-
-    Attributes:
-        jobs: The number of workers, if not all cores.
-        cache_dir: Where to keep fits, and look for them.
-        scheduler: The address of a Dask scheduler.
-        progress: Called with the steps done and their total.
-    """
-
-    jobs: int | None = None
-    cache_dir: AnyPath | None = None
-    scheduler: str | None = None
-    progress: Callable[[int, int], None] | None = None
+from gazeforge.work.resources import Resources
 
 
 @dataclass(frozen=True)

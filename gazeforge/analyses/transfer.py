@@ -7,25 +7,27 @@ pixels cannot learn from each other, and nor can a faster one from a slower.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
-import numpy as np
-from joblib import Parallel, delayed
 from msgspec import structs
 
+from gazeforge.analyses import fit_cache
 from gazeforge.analyses.comparison.class_folding import folded
 from gazeforge.analyses.comparison.conditions import Condition
 from gazeforge.analyses.comparison.cross_dataset import combined_corpus, dataset_names
-from gazeforge.analyses.comparison.fitting import predict_held_out
+from gazeforge.analyses.comparison.fitting import gather_held_out, plan_held_out
 from gazeforge.analyses.comparison.scoring import score_table
 from gazeforge.analyses.comparison.study import Answers, Study
 from gazeforge.analyses.detection.labeller import label_with
 from gazeforge.analyses.detection.training import Trainer, can_teach, nominal_rate_hz
 from gazeforge.analyses.detection.training_data import Lessons, TrainingData, in_one_vocabulary
+from gazeforge.analyses.fit_cache import Arrays, Fit
 from gazeforge.analyses.lineup import build_models
 from gazeforge.analyses.models import Model
+from gazeforge.analyses.packed_answers import packed, unpacked
 from gazeforge.analyses.reporting import Outcome, make_report
-from gazeforge.analyses.request import Request, Resources
-from gazeforge.analyses.workers import one_thread, worker_pool
+from gazeforge.analyses.request import Request
 from gazeforge.corpora.corpus import Corpus
 from gazeforge.detectors.interface import Labelling
 from gazeforge.errors import InputError
@@ -41,6 +43,8 @@ from gazeforge.schema.reports import (
     ReportProtocol,
 )
 from gazeforge.schema.settings import COMPARISON, TRANSFER, Settings
+from gazeforge.work.pool import Job
+from gazeforge.work.resources import Resources
 
 METHOD_VERSION = 1
 METHOD = Method(name="transfer", version=METHOD_VERSION, uses=("noise-training", "ranking"))
@@ -116,8 +120,7 @@ def transfer_report(
         raise InputError("transfer takes one detector that learns, such as SequenceEnsemble.")
     pairs = zip(corpora, annotators, strict=True)
     datasets = [TrainingData.of(corpus).labelled_by([name]) for corpus, name in pairs]
-    found = _transferred(study.conditions, datasets, model, settings, request.resources)
-    within = predict_held_out([(c, model) for c in study.conditions], request.resources)
+    within, found = _label_every_way(study.conditions, datasets, model, request)
     names, answers = [OWN_LABELS, *(own.name for own in datasets), ALL_OTHERS], []
     for condition, own, others in zip(study.conditions, within, found, strict=True):
         given = {OWN_LABELS: own, **others}
@@ -159,36 +162,43 @@ def _teachers(condition: Condition, datasets: Sequence[Lessons]) -> Iterator[tup
         yield ALL_OTHERS, able
 
 
-def _transferred(
-    conditions: Sequence[Condition],
-    datasets: Sequence[Lessons],
-    model: Model,
-    settings: Settings,
-    resources: Resources,
-) -> list[Answers]:
-    """Each set of training data is fitted once, and labels all the datasets that it can."""
+def _label_every_way(
+    conditions: Sequence[Condition], datasets: Sequence[Lessons], model: Model, request: Request
+) -> tuple[list[Labelling], list[Answers]]:
+    """Each dataset's labels from its own held-out folds, and from each other set of training data.
+
+    Such a set is fitted once, and labels all the datasets that it can.
+    """
     pupils: dict[tuple[int, ...], list[tuple[int, str]]] = {}
     for place, condition in enumerate(conditions):
         for name, teachers in _teachers(condition, datasets):
             pupils.setdefault(tuple(teachers), []).append((place, name))
     if not pupils:
         raise InputError("No dataset can learn from another. Give each its screen geometry.")
-    jobs = []
+    across = []
     for chosen, own in pupils.items():
         lessons = in_one_vocabulary([datasets[index] for index in chosen])
-        wanted = [[trial.unlabelled() for trial in conditions[place].trials] for place, _ in own]
-        jobs.append(delayed(_label_all)(Trainer(model, lessons, settings, True), wanted))
+        trials = [[trial.unlabelled() for trial in conditions[place].trials] for place, _ in own]
+        across.append(_plan_across(Trainer(model, lessons, request.settings, True), trials))
+    wanted = [(condition, model) for condition in conditions]
+    within = plan_held_out(wanted)
+    results = fit_cache.complete("Fitting", [*across, *chain(*within)], request.resources)
     answers: list[Answers] = [{} for _ in conditions]
-    with worker_pool(resources, len(jobs), np.inf):
-        results = Parallel(batch_size=1, return_as="generator")(jobs)
-        for done, (own, labellings) in enumerate(zip(pupils.values(), results, strict=True), 1):
-            for (place, name), labelling in zip(own, labellings, strict=True):
-                answers[place][name] = labelling
-            if resources.progress:
-                resources.progress(done, len(jobs))
-    return answers
+    for own, fit in zip(pupils.values(), across, strict=True):
+        for (place, name), labelling in zip(own, unpacked(results[fit.key]), strict=True):
+            answers[place][name] = labelling
+    return gather_held_out(wanted, within, results), answers
 
 
-def _label_all(trainer: Trainer, datasets: Sequence[Sequence[Trial]]) -> list[Labelling]:
-    with one_thread():
-        return [label_with(trainer, trials).labelling for trials in datasets]
+def _plan_across(trainer: Trainer, datasets: Sequence[Sequence[Trial]]) -> Fit:
+    model, trials = trainer.model, list(chain(*datasets))
+    gaze_keys = (map(Trial.gaze_key, own) for own in datasets)
+    seconds = trainer.seconds_to_fit * len(set(map(nominal_rate_hz, trials)))
+    seconds += model.seconds_to_label(sum(map(len, trials)))
+    job = Job(partial(_label_all, trainer, datasets), seconds)
+    return Fit(model, fit_cache.fit_key(model, trainer.key, *gaze_keys), job)
+
+
+def _label_all(trainer: Trainer, datasets: Sequence[Sequence[Trial]]) -> Arrays:
+    answers = (label_with(trainer, trials, Resources(jobs=1)).labelling for trials in datasets)
+    return packed([replace(answer, probabilities={}) for answer in answers])

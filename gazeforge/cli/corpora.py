@@ -91,9 +91,7 @@ def leaderboard(
     from gazeforge.rendering import terminal
 
     options = {"add": add, "data": data, "output": output, "overwrite": overwrite, **resources}
-    with terminal.progress("Running") as progress:
-        found = gazeforge.leaderboard(path, progress=progress, **options)
-    for table in found.tables:
+    for table in gazeforge.leaderboard(path, **options).tables:
         terminal.show_table(table)
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+_RESOURCES: dict[str, Any] = {"rich_help_panel": "Resources"}
+
 
 class Flag(NamedTuple):
     """A keyword of a command, its type, and its Typer option."""
@@ -77,13 +79,18 @@ def expanded(command: Command, *, make_flags: bool) -> Command:
     return run
 
 
+def jobs_flag() -> list[Flag]:
+    """The flag that says how many cores are used."""
+    text = "Processes that work at once."
+    return [Flag("jobs", int, Option(min=1, help=text, show_default="all cores", **_RESOURCES))]
+
+
 def resource_flags() -> list[Flag]:
     """The flags that say where fits run."""
-    panel: dict[str, Any] = {"rich_help_panel": "Resources"}
     return [
-        Flag("jobs", int, Option(min=1, help="Workers.", show_default="all cores", **panel)),
-        Flag("cache_dir", Path, Option(help="Keep fits here, and reuse them.", **panel)),
-        Flag("scheduler", str, Option(help="Address of a Dask scheduler.", **panel)),
+        *jobs_flag(),
+        Flag("cache_dir", Path, Option(help="Keep fits here, and reuse them.", **_RESOURCES)),
+        Flag("scheduler", str, Option(help="Address of a Dask scheduler.", **_RESOURCES)),
     ]
 
 

@@ -12,6 +12,7 @@ from gazeforge.cli.flags import (
     Command,
     Flag,
     import_flags,
+    jobs_flag,
     resource_flags,
     setting_flags,
     with_flags,
@@ -24,7 +25,7 @@ Samples = Annotated[Path, Argument(help="Labelled samples: CSV, TSV (also .gz), 
 Spec = Annotated[Path, Argument(help="The JSON specification of the corpus.")]
 
 
-@with_flags(import_flags())
+@with_flags(import_flags(), jobs_flag)
 def import_(
     files: Annotated[list[Path], Argument(help="Exports or plain tables, or folders of them.")],
     output: Annotated[Path, Option(help="The table to write: .parquet, .csv or .tsv (also .gz).")],
@@ -114,7 +115,7 @@ def suite(
     run_suite(run, output_dir, json)
 
 
-@with_flags(import_flags(screen_only=True), setting_flags("detection"))
+@with_flags(import_flags(screen_only=True), setting_flags("detection"), resource_flags)
 def detect(
     tables: Annotated[list[Path], Argument(help="Sample tables, as `import` writes them.")],
     output: Annotated[Path, Option(help="The folder for samples, events, trials and provenance.")],
@@ -129,6 +130,9 @@ def detect(
     match_noise: Annotated[
         bool, Option(help="Degrade the training data, so that noisier trackers are handled.")
     ] = True,
+    cache: Annotated[
+        bool, Option(help="Keep the fitted model, in your cache folder or in --cache-dir.")
+    ] = True,
     bids: Annotated[bool, Option("--bids", help="Write BIDS events files too.")] = False,
     overwrite: Overwrite = False,
     json: Json = False,
@@ -140,10 +144,9 @@ def detect(
     from gazeforge.schema.records import from_json
 
     options |= {"like": like, "train_on": train_on, "spec": spec, "match_noise": match_noise}
-    with terminal.progress("Labelling") as progress:
-        found = gazeforge.detect_events(
-            tables, output, bids=bids, overwrite=overwrite, progress=progress, **options
-        )
+    found = gazeforge.detect_events(
+        tables, output, cache=cache, bids=bids, overwrite=overwrite, **options
+    )
     if json:
         print_json(found.provenance)
     else:

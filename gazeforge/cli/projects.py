@@ -70,10 +70,9 @@ def stage(
     from gazeforge.projects import stages
 
     if name == "import":
-        terminal.show_import(stages.import_stage(path, output))
+        terminal.show_import(stages.import_stage(path, output, resources.get("jobs")))
         return
-    with terminal.progress("Fitting") as progress:
-        outcome = stages.analysis_stage(name, path, spec, output, progress=progress, **resources)
+    outcome = stages.analysis_stage(name, path, spec, output, **resources)
     terminal.show_reports([outcome.report])
 
 

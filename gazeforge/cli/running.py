@@ -1,4 +1,4 @@
-"""What commands do around their work: reserve, show progress, freeze, print."""
+"""What commands do around their work: reserve, freeze, print."""
 
 import sys
 from collections.abc import Callable, Iterable
@@ -32,7 +32,7 @@ def run_and_freeze(
     """Run one analysis.
 
     Args:
-        analysis: It is called with `progress`.
+        analysis: Runs it.
         output: Where to freeze its report, if anywhere. That is claimed before it starts.
         overwrite: Whether a report there may be replaced.
         as_json: Whether to print the report instead of its tables.
@@ -44,7 +44,7 @@ def run_and_freeze(
     with ExitStack() as stack:
         if output:
             publish = stack.enter_context(reserve_report(output, overwrite, inputs))
-        result = analysis(progress=stack.enter_context(terminal.progress("Fitting")))
+        result = analysis()
         if output:
             publish(report_files(output.name, result.report))
     if as_json:
@@ -59,7 +59,7 @@ def run_suite(suite: Callable[..., "SuiteResult"], folder: Path, as_json: bool) 
     """Run a suite.
 
     Args:
-        suite: It is called with `progress`.
+        suite: Runs it.
         folder: Where it freezes itself.
         as_json: Whether to print its manifest instead of its tables.
     """
@@ -67,8 +67,7 @@ def run_suite(suite: Callable[..., "SuiteResult"], folder: Path, as_json: bool) 
     from gazeforge.rendering import terminal
     from gazeforge.schema.records import to_json
 
-    with terminal.progress("Fitting") as progress:
-        outcomes = suite(progress=progress).outcomes
+    outcomes = suite().outcomes
     manifest = load_manifest(folder)
     if as_json:
         print_json(to_json(manifest))
@@ -82,15 +81,14 @@ def run_fetch(fetch: Callable[..., "JsonObject"], folder: Path, as_json: bool) -
     """Fetch a corpus.
 
     Args:
-        fetch: It is called with `progress`.
+        fetch: Does it.
         folder: Where it puts the files.
         as_json: Whether to print its summary as JSON.
     """
     from gazeforge.rendering import terminal
     from gazeforge.rendering.table import Table
 
-    with terminal.progress("Fetching") as progress:
-        summary = fetch(progress=progress)
+    summary = fetch()
     if as_json:
         print_json(summary)
         return

@@ -27,9 +27,11 @@ from gazeforge.schema import pins
 from gazeforge.schema.methods import CorpusMethod
 from gazeforge.schema.pins import PinnedFile, Selection
 from gazeforge.schema.records import to_json
+from gazeforge.work.progress import working
 
 UPSTREAM = "https://github.com/{repository}.git"
 MIRROR_VARIABLE = "GAZEFORGE_MIRROR"
+FILE_S = 0.05  # A first guess at how long a file takes.
 TIMEOUT_S = 30
 WAITS_S = (0.25, 1.0, 3.0)
 MAX_RETRY_AFTER_S = 30
@@ -68,11 +70,13 @@ def fetch_selection(
         )
     with reserve(folder, [pins.MANIFEST], overwrite=True) as publish:
         wanted = [file for file in selection.files if _is_wanted(file, folder, overwrite)]
-        for done, (file, content) in enumerate(_obtain(wanted, origin, corpus), start=1):
-            (folder / pins.UNFINISHED).touch()
-            publish({file.path: content})
-            if progress:
-                progress(done, len(wanted))
+        with working("Fetching", [FILE_S] * len(wanted), shown=not progress) as fetched:
+            for file, content in _obtain(wanted, origin, corpus):
+                (folder / pins.UNFINISHED).touch()
+                publish({file.path: content})
+                fetched.advance()
+                if progress:
+                    progress(len(fetched.done), len(wanted))
         publish({pins.MANIFEST: json_bytes(selection.manifest())})
         (folder / pins.UNFINISHED).unlink(missing_ok=True)
     reused = len(selection.files) - len(wanted)

@@ -1,7 +1,6 @@
 """Any scikit-learn classifier as a detector: one row of features in, one label out."""
 
 import math
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +10,11 @@ from typing_extensions import override
 
 from gazeforge.detectors.features import context_radius, features
 from gazeforge.detectors.interface import Labelling, Task, effective_window
+from gazeforge.detectors.perceptron import fitting_perceptrons
 from gazeforge.errors import InputError
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.labels import among, encode, from_codes, vocabulary
-from gazeforge.samples.trial import Trial
+from gazeforge.samples.trial import Trial, batches
 from gazeforge.schema.labels import MOVEMENTS, UNCODED
 from gazeforge.schema.methods import Method, Setting, whole
 from gazeforge.schema.metrics import Window
@@ -54,6 +54,17 @@ class ContextModel:
     context_radius_ms: float
     max_training_rows: int
 
+    def seconds_to_fit(self, rows: int) -> float:
+        """Guess how long a fit takes on one core.
+
+        Args:
+            rows: The samples of its training trials.
+
+        Returns:
+            The seconds.
+        """
+        raise NotImplementedError
+
     def windows(self, trials: Sequence[Trial]) -> dict[str, Window]:
         """Report the widest feature window.
 
@@ -89,7 +100,6 @@ class SampleClassifier(ContextModel):
             trials: Trials with the human's labels.
         """
         from sklearn.dummy import DummyClassifier
-        from sklearn.exceptions import ConvergenceWarning
 
         trials = excerpts(trials, self.max_training_rows)
         names = vocabulary(trial.labels for trial in trials)
@@ -101,8 +111,7 @@ class SampleClassifier(ContextModel):
         self.learned = [names[code] for code in seen]
         self.classes = sorted({*self.learned, self.task.track_loss_label})
         self.fitted = self.make_estimator(len(codes)) if len(seen) > 1 else DummyClassifier()
-        # Stopping after a set number of epochs is the method here, not a failure.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with fitting_perceptrons():
             self.fitted.fit(table, targets)
 
     def label(self, trials: Sequence[Trial]) -> Iterator[Labelling]:
@@ -114,7 +123,7 @@ class SampleClassifier(ContextModel):
         Yields:
             Each trial's labels, with probabilities if the classifier has them.
         """
-        for batch in _batches(trials):
+        for batch in batches(trials, BATCH_ROWS):
             table = np.concatenate([self._features(trial) for trial in batch])
             blocks = np.split(table, range(BATCH_ROWS, len(table), BATCH_ROWS))
             votes = np.concatenate([self._predict(block) for block in blocks])
@@ -163,19 +172,6 @@ class OwnClassifier(SampleClassifier):
             if "random_state" in name and value is None:
                 estimator.set_params(**{name: self.task.seed})
         return estimator
-
-
-def _batches(trials: Sequence[Trial]) -> Iterator[list[Trial]]:
-    batch: list[Trial] = []
-    rows = 0
-    for trial in trials:
-        batch.append(trial)
-        rows += len(trial)
-        if rows >= BATCH_ROWS:
-            yield batch
-            batch, rows = [], 0
-    if batch:
-        yield batch
 
 
 def excerpts(trials: Sequence[Trial], max_rows: int) -> Sequence[Trial]:

@@ -1,21 +1,21 @@
 """A few classifiers on the same rows, whose probabilities are averaged. They grow with the rows."""
 
 import math
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from gazeforge.detectors.boosting import boosted_probabilities, fit_boosting
 from gazeforge.detectors.classifier import BATCH_ROWS
 from gazeforge.detectors.context_mlp import MAX_BATCH_ROWS, MIN_BATCHES
+from gazeforge.detectors.perceptron import fitting_perceptrons
 from gazeforge.samples.arrays import Array
 
 LEARNING_RATE = 0.003  # Of the first epoch. It falls evenly towards 0, which steadies the timing.
 JITTER = 0.3  # Added afresh to the standardised features in each epoch, against overfitting.
 EPOCHS = (4, 20)  # The least and the most. Few rows need more passes.
 ROWS_SEEN = 300_000  # The passes add up to about this.
-BOOSTING_ROWS = 150_000  # It gains little from more, and takes several times as long for each.
 
 
 class Committee:
@@ -44,36 +44,40 @@ class Committee:
 
         self.classes = int(targets.max()) + 1
         self.scaler = StandardScaler(copy=False).fit(table)
-        self.members: list[tuple[Any, float]] = []
+        self.perceptrons: list[Any] = []
+        self.boosting = None
         if self.classes == 1:
             return
         table = self.scaler.transform(table)
-        for number in range(perceptrons):
-            self.members.append((_perceptron(table, targets, units, seed + number), 1))
+        self.perceptrons = [
+            _perceptron(table, targets, units, seed + n) for n in range(perceptrons)
+        ]
         if boosting:
-            rows = np.arange(0, len(table), math.ceil(len(table) / BOOSTING_ROWS))
-            rows = np.union1d(rows, np.unique(targets, return_index=True)[1])  # Every class.
-            trees = _boosting(len(table), seed).fit(table[rows], targets[rows])
-            self.members.append((trees, perceptrons))
+            self.boosting = fit_boosting(table, targets, seed)
 
-    def probabilities(self, table: Array, *, quickly: bool = False) -> Array:
+    def probabilities(self, tables: Sequence[Array], *, quickly: bool = False) -> list[Array]:
         """Classify.
 
         Args:
-            table: A row of features for each sample.
-            quickly: Whether to ask the first member alone.
+            tables: For each trial, a row of features for each sample.
+            quickly: Whether to ask the first perceptron alone.
 
         Returns:
-            For each row, the probability of each class.
+            For each of those rows, the probability of each class.
         """
-        if not self.members:
-            return np.ones((len(table), 1), dtype=np.float32)
-        members = self.members[:1] if quickly else self.members
-        votes = [
-            sum(weight * member.predict_proba(block) for member, weight in members)
-            for block in self._standardised(table)
-        ]
-        return np.concatenate(votes, dtype=np.float32) / sum(weight for _, weight in members)
+        if not self.perceptrons:
+            return [np.ones((len(table), 1), dtype=np.float32) for table in tables]
+        asked = self.perceptrons[:1] if quickly else self.perceptrons
+        # Trial by trial, since the last digit of a matrix product depends on the matrix's size.
+        blocks = (block for table in tables for block in self._standardised(table))
+        votes = np.concatenate([sum(one.predict_proba(block) for one in asked) for block in blocks])
+        weight = len(asked)
+        if self.boosting and not quickly:
+            together = self._standardised(np.concatenate(tables) if tables[1:] else tables[0])
+            trees = [boosted_probabilities(self.boosting, block) for block in together]
+            votes, weight = votes + weight * np.concatenate(trees), 2 * weight
+        ends = np.cumsum(list(map(len, tables)))
+        return np.split(votes.astype(np.float32) / weight, ends[:-1])
 
     def _standardised(self, table: Array) -> Iterator[Array]:
         for start in range(0, len(table), BATCH_ROWS):
@@ -81,7 +85,6 @@ class Committee:
 
 
 def _perceptron(table: Array, targets: Array, units: int, seed: int) -> Any:
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
     rows, random = len(table), np.random.default_rng(seed)
@@ -101,23 +104,6 @@ def _perceptron(table: Array, targets: Array, units: int, seed: int) -> Any:
         jittered *= JITTER * math.sqrt(12)
         jittered += table
         network.set_params(learning_rate_init=LEARNING_RATE * (1 - epoch / epochs))
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with fitting_perceptrons():
             network.fit(jittered, targets)
     return network
-
-
-def _boosting(rows: int, seed: int) -> Any:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    growth = float(np.clip(math.sqrt(rows / 50_000), 1, 2))
-    return HistGradientBoostingClassifier(
-        max_iter=round(40 * growth),
-        learning_rate=0.15,
-        max_leaf_nodes=round(15 * growth),
-        min_samples_leaf=min(60, rows // 100 + 1),
-        l2_regularization=5,
-        max_features=0.3,
-        max_bins=63,
-        early_stopping=False,
-        random_state=seed,
-    )

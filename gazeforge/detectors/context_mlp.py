@@ -51,10 +51,9 @@ class ContextMLP(SampleClassifier):
     hidden_layers: Sequence[int]
     epochs: int
 
-    @property
-    def effort(self) -> float:
-        """The rough cost of fitting a row, where the default forest's is 1."""
-        return self.epochs * sum(self.hidden_layers) / 500
+    @override
+    def seconds_to_fit(self, rows: int) -> float:
+        return min(rows, self.max_training_rows) * self.epochs * sum(self.hidden_layers) / 6e7
 
     @override
     def make_estimator(self, rows: int) -> Any:

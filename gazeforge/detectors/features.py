@@ -47,6 +47,7 @@ AMPLITUDE_FLOOR, TRAVEL_FLOOR, SPREAD_FLOOR = 0.1, 0.05, 0.02  # Degrees.
 # Signed values are compressed by arcsinh, which is linear up to about these sizes.
 PSO_SPEED_DEG_S, PSO_AMPLITUDE_DEG = 10, 0.2
 TINY = 1e-3  # Keeps a division by a length defined.
+STRIP_ROWS = 2000  # So many rows of a table fit the processor's cache.
 CACHE_BYTES = 256 * 2**20
 _TABLES: LRUCache[object, Array] = LRUCache(CACHE_BYTES, getsizeof=lambda table: table.nbytes)
 _TABLES_LOCK = Lock()
@@ -90,7 +91,12 @@ def as_table(named: Iterable[tuple[str, Array]]) -> Array:
     Returns:
         A row for each sample.
     """
-    return np.ascontiguousarray(np.array([column for _, column in named], dtype=np.float32).T)
+    columns = [column.astype(np.float32) for _, column in named]
+    table = np.empty((len(columns[0]), len(columns)), dtype=np.float32)
+    for start in range(0, len(table), STRIP_ROWS):
+        rows = slice(start, start + STRIP_ROWS)
+        table[rows] = np.array([column[rows] for column in columns]).T
+    return table
 
 
 def cached_by_gaze(compute: Table) -> Table:

@@ -22,6 +22,7 @@ METHOD = DetectorMethod(
     ),
     by_default=True,
     rank=20,
+    samples_per_s=500_000,
     look=("#44AA99", "s"),
     settings=(
         Setting(
@@ -56,10 +57,9 @@ class RandomForest(SampleClassifier):
     trees: int
     row_fraction: float
 
-    @property
-    def effort(self) -> float:
-        """The rough cost of fitting a row, which is 1 at the defaults."""
-        return self.trees * self.row_fraction / 5
+    @override
+    def seconds_to_fit(self, rows: int) -> float:
+        return min(rows, self.max_training_rows) * self.row_fraction * self.trees / 300_000
 
     @override
     def make_estimator(self, rows: int) -> Any:

@@ -9,18 +9,20 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from gazeforge.detectors import decoding
-from gazeforge.detectors.classifier import LOSS_UNSEEN, NEVER, ContextModel, excerpts
+from gazeforge.detectors.classifier import BATCH_ROWS, LOSS_UNSEEN, NEVER, ContextModel, excerpts
 from gazeforge.detectors.committee import Committee
 from gazeforge.detectors.interface import Labelling
 from gazeforge.detectors.sequence_features import drift_features, timing_features
 from gazeforge.errors import InputError
 from gazeforge.samples.arrays import Array, changes, runs
 from gazeforge.samples.labels import count_labels, encode, from_codes
-from gazeforge.samples.trial import QUARTERS, Trial, TrialKey
+from gazeforge.samples.trial import QUARTERS, Trial, TrialKey, batches
 from gazeforge.schema.labels import FIXATION, MOVEMENTS, PURSUIT
 from gazeforge.schema.methods import DetectorMethod
 
@@ -34,6 +36,7 @@ METHOD = DetectorMethod(
     },
     uses=("sample-classifier", "sequence-features"),
     rank=40,
+    samples_per_s=250_000,
     look=("#332288", "o"),
 )
 
@@ -55,7 +58,9 @@ LARGE_CORPUS_S = 1200
 class SequenceEnsemble(ContextModel):
     """The detector. It has no parameters of its own."""
 
-    effort = 6  # The rough cost of fitting a row, where the default forest's is 1.
+    @override
+    def seconds_to_fit(self, rows: int) -> float:
+        return 1 + min(rows, ROWS_FITTED * self.max_training_rows) / 40_000
 
     def training_copies(self, rows: int) -> int:
         """Say on how many shifted grids it trains.
@@ -98,21 +103,31 @@ class SequenceEnsemble(ContextModel):
         Yields:
             For each, its labels, the probabilities before decoding, and its timed events.
         """
-        for trial in trials:
-            table = timing_features(trial, self.context_radius_ms)
-            by_pattern = self.timing.probabilities(table)
-            shares, path = self._decode(trial, by_pattern)
-            # A sample is scored only if one class fills most of it, so that is what it is given.
-            is_most = self.patterns.mean(axis=1) >= 0.75
-            probabilities = self._bounded(trial, by_pattern @ is_most.astype(np.float32))
+        for batch in batches(trials, BATCH_ROWS):
+            tables = [timing_features(trial, self.context_radius_ms) for trial in batch]
+            by_pattern = self.timing.probabilities(tables)
+            decoded = list(map(self._decode, batch, by_pattern))
+            chances = [None] * len(batch)
             if self.has_pursuit:
-                self._add_pursuit(trial, table, path, shares, probabilities)
-            in_sample = np.eye(len(self.classes), dtype=bool)[path.reshape(-1, self.steps)].any(1)
-            labels = from_codes(np.where(in_sample, probabilities, -1).argmax(axis=1), self.classes)
-            events = None
-            if self.steps > 1:
-                events = decoding.timed_events(trial, path, shares, self.classes)
-            yield Labelling(labels, dict(zip(self.classes, probabilities.T, strict=True)), events)
+                chances = self._chances_of_pursuit(batch, tables, [path for _, path in decoded])
+            yield from map(self._answer, batch, by_pattern, decoded, chances)
+
+    def _answer(
+        self, trial: Trial, by_pattern: Array, decoded: tuple[Array, Array], chance: Array | None
+    ) -> Labelling:
+        shares, path = decoded
+        # A sample is scored only if one class fills most of it, so that is what it is given.
+        is_most = self.patterns.mean(axis=1) >= 0.75
+        probabilities = self._bounded(trial, by_pattern @ is_most.astype(np.float32))
+        if chance is not None:
+            self._add_pursuit(trial, chance, path, shares, probabilities)
+        in_sample = np.zeros(probabilities.shape, dtype=bool)
+        np.put_along_axis(in_sample, path.reshape(-1, self.steps), True, axis=1)
+        labels = from_codes(np.where(in_sample, probabilities, -1).argmax(axis=1), self.classes)
+        events = (
+            decoding.timed_events(trial, path, shares, self.classes) if self.steps > 1 else None
+        )
+        return Labelling(labels, dict(zip(self.classes, probabilities.T, strict=True)), events)
 
     def _labels_by_step(self, trial: Trial) -> Array:
         """The number of each sample's class in each of its steps, or -1 where it is not scored."""
@@ -170,7 +185,7 @@ class SequenceEnsemble(ContextModel):
         for trial, own in zip(trials, labels, strict=True):
             rows = np.flatnonzero(np.isin(own, slow).all(axis=1))[::stride]
             table = timing_features(trial, self.context_radius_ms)
-            _, path = self._decode(trial, self.timing.probabilities(table, quickly=True))
+            _, path = self._decode(trial, *self.timing.probabilities([table], quickly=True))
             tables.append(np.hstack([table[rows], self._drift_features(trial, path)[rows]]))
             targets.append(own[rows, 0] == slow[1])
         is_pursuit = np.concatenate(targets)
@@ -212,15 +227,24 @@ class SequenceEnsemble(ContextModel):
             path = decoding.without_brief(path, self.classes.index(FIXATION), steps)
         return shares, path
 
+    def _chances_of_pursuit(
+        self, trials: Sequence[Trial], tables: Sequence[Array], paths: Sequence[Array]
+    ) -> list[Any]:
+        """For each sample of each trial: if it is fixation or pursuit, that it is pursuit."""
+        weighed, evidence = [], []
+        for trial, table, path in zip(trials, tables, paths, strict=True):
+            is_slow = (path.reshape(-1, self.steps) == self.classes.index(FIXATION)).any(axis=1)
+            rows = np.flatnonzero(is_slow | ~is_slow.any())
+            weighed.append(rows := rows[:: max(trial.rows_in(PURSUIT_STEP_MS), 1)])
+            evidence.append(np.hstack([table[rows], self._drift_features(trial, path)[rows]]))
+        answers = zip(trials, weighed, self.pursuit.probabilities(evidence), strict=True)
+        return [np.interp(np.arange(len(trial)), rows, p[:, 1]) for trial, rows, p in answers]
+
     def _add_pursuit(
-        self, trial: Trial, table: Array, path: Array, shares: Array, probabilities: Array
+        self, trial: Trial, chance: Array, path: Array, shares: Array, probabilities: Array
     ) -> None:
         """Split fixation in the last three, in place."""
         fixation, pursuit = self.classes.index(FIXATION), self.classes.index(PURSUIT)
-        is_slow = (path.reshape(-1, self.steps) == fixation).any(axis=1)
-        rows = np.flatnonzero(is_slow | ~is_slow.any())[:: max(trial.rows_in(PURSUIT_STEP_MS), 1)]
-        table = np.hstack([table[rows], self._drift_features(trial, path)[rows]])
-        chance = np.interp(np.arange(len(trial)), rows, self.pursuit.probabilities(table)[:, 1])
         by_step = np.repeat(chance, self.steps)
         path[decoding.is_pursuit(path == fixation, by_step, self._step_ms(trial))] = pursuit
         shares[:, pursuit] = shares[:, fixation]

@@ -4,6 +4,8 @@ To time a boundary finer than a sample, it is told how a movement is shared amon
 it. To tell pursuit from fixation, it is told about the stretches between its saccades.
 """
 
+from itertools import chain
+
 import numpy as np
 
 from gazeforge.detectors import features
@@ -45,7 +47,7 @@ def timing_features(trial: Trial, radius_ms: float) -> Array:
     """
     motion = Motion(trial)
     usual = features.named_features(motion, radius_ms)
-    return features.as_table([*usual, *_steps(motion), *_jumps(motion)])
+    return features.as_table(chain(usual, _steps(motion), _jumps(motion)))
 
 
 def drift_features(trial: Trial, is_fast: Array, radius_ms: float, *, far: bool) -> Array:
@@ -61,8 +63,8 @@ def drift_features(trial: Trial, is_fast: Array, radius_ms: float, *, far: bool)
         A row for each sample.
     """
     motion = Motion(trial, is_fast)
-    usual = [*features.stretches(motion), *features.context(motion, radius_ms)]
-    return features.as_table([*usual, *_drift(motion)] if far else usual)
+    usual = chain(features.stretches(motion), features.context(motion, radius_ms))
+    return features.as_table(chain(usual, _drift(motion)) if far else usual)
 
 
 def _step_noise(motion: Motion) -> float:

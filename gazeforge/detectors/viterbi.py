@@ -31,22 +31,36 @@ def viterbi(emission: Array, transition: Array) -> Array:
     move = transition[:, :, None]
 
     best = _entry_scores(scores, move)
-    pointers = np.empty((width, states, blocks), dtype=np.intp)
-    final = best[:, -1]
+    pointers = np.zeros((width, states, blocks), dtype=np.uint8)
+    last_step, last_state = (length - 1) % width, 0
     for step in range(width):
         options = best[:, None] + move
         if step == 0:
             options[:, :, 0] = 0  # The first sample follows nothing.
-        pointers[step] = options.argmax(axis=0)
-        best = options.max(axis=0) + scores[step]
-        if step == (length - 1) % width:
-            final = best[:, -1]
+        best = options.max(axis=0)
+        is_further = np.ones(best.shape, dtype=bool)
+        for option in options[:-1]:  # This finds the first best option quicker than argmax.
+            is_further &= option < best
+            pointers[step] += is_further
+        best += scores[step]
+        if step == last_step:
+            last_state = int(best[:, -1].argmax())
+    pointers[last_step + 1 :, :, -1] = np.arange(states)  # The padding keeps the last state.
+    return _follow(pointers, last_state)[:length]
 
-    links = pointers.transpose(2, 0, 1).ravel().tolist()
-    path = [int(final.argmax())]
-    for row in range(length - 1, 0, -1):
-        path.append(links[row * states + path[-1]])
-    return np.array(path[::-1])
+
+def _follow(pointers: Array, last_state: int) -> Array:
+    """Trace each block back from every state that it might end in, then link the blocks."""
+    width, states, blocks = pointers.shape
+    traces, each_block = np.empty_like(pointers), np.arange(blocks)
+    state = np.repeat(np.arange(states)[:, None], blocks, axis=1)
+    for step in reversed(range(width)):
+        traces[step] = state
+        state = pointers[step].take(state * np.intp(blocks) + each_block)
+    ends = [last_state]
+    for block in range(blocks - 1, 0, -1):
+        ends.append(state[ends[-1], block])
+    return traces[:, ends[::-1], each_block].T.ravel().astype(np.intp)
 
 
 def _entry_scores(scores: Array, move: Array) -> Array:

@@ -21,7 +21,6 @@ from gazeforge.analyses.comparison.study import Answers, Study
 from gazeforge.analyses.lineup import built_in_model, is_installed
 from gazeforge.analyses.models import Model
 from gazeforge.analyses.predictions import stored_answer
-from gazeforge.analyses.request import Resources
 from gazeforge.analyses.transfer import plan_transfer
 from gazeforge.corpora.corpus import Corpus
 from gazeforge.detectors import classifier
@@ -38,6 +37,7 @@ from gazeforge.schema.reports import BUILT_IN, CUSTOM, VENDOR, Report, ReportPro
 from gazeforge.schema.settings import AGREEMENT, CROSS_DATASET, TRANSFER, Scoring, Settings
 from gazeforge.schema.sources import CombinedSource, TableSource, datasets_of
 from gazeforge.schema.stored import REBUILD
+from gazeforge.work.resources import Resources
 
 _GIVE = "the recordings give"
 

@@ -36,7 +36,11 @@ from gazeforge.schema.plans import LABELS
 
 
 def import_exports(
-    exports: Path, options: JsonObject, is_excluded: Exclusion, output: Path | None = None
+    exports: Path,
+    options: JsonObject,
+    is_excluded: Exclusion,
+    output: Path | None = None,
+    jobs: int | None = None,
 ) -> Imported:
     """Import a project's folder of exports.
 
@@ -45,6 +49,7 @@ def import_exports(
         options: The `import` section of `params.yaml`.
         is_excluded: Tells what DVC passes over. A colleague would not have those files.
         output: Where to write the table, if anywhere.
+        jobs: How many files are read at once, if not one for each core.
 
     Returns:
         The table and its summary.
@@ -64,7 +69,9 @@ def import_exports(
     labels = tracked_files(inside(exports, LABELS))
     if not gaze:
         raise InputError(f"There is no file to import in {exports}. Put the exports there.")
-    return import_recordings(gaze, output, labels=labels, overwrite=True, **options)
+    return import_recordings(
+        gaze, output, labels=labels, overwrite=True, **{"jobs": jobs, **options}
+    )
 
 
 def check_imports(verdict: Verdict, project: Project) -> None:

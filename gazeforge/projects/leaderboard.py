@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gazeforge.analyses.models import OWN_LABELLED_PER_S
 from gazeforge.display import Displayed
 from gazeforge.errors import InputError, listing
 from gazeforge.evidence.diff import load_evidence
@@ -24,8 +25,10 @@ from gazeforge.schema.methods import Value
 from gazeforge.schema.reports import Report, predictions_name
 from gazeforge.schema.settings import COMPARISON, settings_offered
 from gazeforge.schema.sources import COMBINED_FAMILY
+from gazeforge.work.progress import working
 
 FIGURE = "leaderboard"
+COMPARISON_S = 3  # A guess at reading a corpus and fitting on it.
 
 
 @dataclass(frozen=True, repr=False)
@@ -120,20 +123,26 @@ def _run_everywhere(
 ) -> list[Result | str]:
     """A detector may refuse a corpus, as one in degrees does one in pixels, but not the first."""
     results: list[Result | str] = []
-    for done, column in enumerate(columns):
-        if progress:
-            progress(done, len(columns))
-        report, family = column.report, column.report.protocol.source.family
-        fetch_corpus(family, data / family)
-        try:
-            result = run_benchmark(data / family, **_settings(report), models=models, **resources)
-        except InputError as error:
-            if not results:
-                raise
-            results.append(str(error))
-            continue
-        _require_comparable(report, result.outcome.report)
-        results.append(result)
+    rows = [column.report.conditions[0].preparation.rows for column in columns]
+    steps_s = [COMPARISON_S + own / OWN_LABELLED_PER_S for own in rows]
+    with working("Comparing", steps_s, shown=not progress) as compared:
+        for column in columns:
+            if progress:
+                progress(len(results), len(columns))
+            report, family = column.report, column.report.protocol.source.family
+            fetch_corpus(family, data / family)
+            try:
+                result = run_benchmark(
+                    data / family, **_settings(report), models=models, **resources
+                )
+            except InputError as error:
+                if not results:
+                    raise
+                results.append(str(error))
+            else:
+                _require_comparable(report, result.outcome.report)
+                results.append(result)
+            compared.advance()
     return results
 
 

@@ -34,19 +34,20 @@ PIPELINE = Path("dvc.yaml")
 TYPO_SIMILARITY = 0.85
 
 
-def import_stage(exports: Path, output: Path) -> Imported:
+def import_stage(exports: Path, output: Path, jobs: int | None) -> Imported:
     """Import a project's exports.
 
     Args:
         exports: Gaze files, with any interval tables in a folder `labels`.
         output: The table to write.
+        jobs: How many files are read at once, if not one for each core.
 
     Returns:
         The table and its summary.
     """
     options = ProjectParams.read(Path(PARAMS)).import_options
     _require_replaceable(output)
-    return import_exports(exports, options, dvc_exclusion(Path()), output)
+    return import_exports(exports, options, dvc_exclusion(Path()), output, jobs)
 
 
 def _require_replaceable(table: Path) -> None:

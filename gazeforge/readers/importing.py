@@ -1,7 +1,7 @@
 """`gazeforge import`: gaze files and interval tables in, one sample table out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +18,9 @@ from gazeforge.files.tables.writing import require_writable, write_table
 from gazeforge.files.writing import reserve
 from gazeforge.readers import coded_excerpts, intervals
 from gazeforge.readers.data_frames import as_file, as_files
-from gazeforge.readers.exports import CALIBRATION
-from gazeforge.readers.gaze_files import read_gaze_file
 from gazeforge.readers.intervals import Annotation, join_intervals
-from gazeforge.readers.names import discreet_trial_id, refuse_one_person_twice
-from gazeforge.readers.recognition import gaze_files_in, recognise
+from gazeforge.readers.recognition import gaze_files_in
+from gazeforge.readers.study_gaze import read_gaze
 from gazeforge.readers.summary import describe_screens, summarise_annotation, summarise_trial
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.columns import (
@@ -34,8 +32,7 @@ from gazeforge.samples.columns import (
     IMPORT_METHODS,
     LABEL,
 )
-from gazeforge.samples.frames import constant, distinct_samples, split_trials, stack
-from gazeforge.samples.groups import group_rows
+from gazeforge.samples.frames import constant, stack
 from gazeforge.samples.labels import categorise, join_labels
 from gazeforge.samples.marks import import_mark, marks_of, refuse_vendor_labels
 from gazeforge.samples.trial import Trial, TrialKey, describe
@@ -46,6 +43,7 @@ from gazeforge.schema.labels import UNCODED
 from gazeforge.schema.methods import Method
 from gazeforge.schema.records import to_json
 from gazeforge.schema.specs import SYNTHETIC
+from gazeforge.work.resources import Resources
 
 METHOD_VERSION = 2
 METHOD = Method(
@@ -95,6 +93,7 @@ def import_recordings(
     *,
     labels: Paths | Mapping[str, AnyPath | pd.DataFrame] = (),
     overwrite: bool = False,
+    jobs: int | None = None,
     **options: object,
 ) -> Imported:
     """Turn exports and interval tables into one sample table.
@@ -106,6 +105,7 @@ def import_recordings(
         labels: Interval tables, one for each annotator, who is named by the file or by the
             mapping's key. Its values may be data frames.
         overwrite: Whether `output` may be replaced.
+        jobs: How many files are read at once, if not one for each core.
         **options: The flags of `gazeforge import`, with underscores.
 
     Returns:
@@ -121,7 +121,8 @@ def import_recordings(
         if isinstance(labels, Mapping):
             labels = {name: as_file(own, labels_folder, name) for name, own in labels.items()}
         files = as_files(files, gaze_folder)
-        return _import_files(files, output, labels, overwrite, ImportOptions.of(options))
+        declared, resources = ImportOptions.of(options), Resources(jobs)
+        return _import_files(files, output, labels, overwrite, declared, resources)
 
 
 def _import_files(
@@ -130,6 +131,7 @@ def _import_files(
     labels: Paths | Mapping[str, AnyPath],
     overwrite: bool,
     declared: ImportOptions,
+    resources: Resources,
 ) -> Imported:
     paths = gaze_files_in(files)
     if not paths:
@@ -139,12 +141,12 @@ def _import_files(
     else:
         tables = name_annotators((file_stem(path), path) for path in files_in(labels))
     if output is None:
-        return _import(paths, tables, declared)
+        return _import(paths, tables, declared, resources)
     target = Path(output)
     require_writable(target)
     inputs = [*paths, *tables.values()]
     with reserve(target.parent, [target.name], overwrite=overwrite, inputs=inputs) as publish:
-        imported = _import(paths, tables, declared)
+        imported = _import(paths, tables, declared, resources)
         keep_out_of_git(target.parent, [target.name])
         publish({target.name: lambda path: write_table(imported.data, path)})
     return imported
@@ -166,30 +168,11 @@ def name_annotators(pairs: Iterable[tuple[str, Path]]) -> dict[str, Path]:
     return tables
 
 
-@dataclass
-class _Gaze:
-    """All the gaze files together.
-
-    Attributes:
-        frames: Each file's sample table.
-        trials: Their trials, named after their files.
-        rows: Where each trial lies in the stacked frames.
-        ids: Each trial's id in the imported table.
-        notes: What the user should know about how they were read.
-        readers: The names of their formats.
-    """
-
-    frames: list[pd.DataFrame] = field(default_factory=list)
-    trials: list[Trial] = field(default_factory=list)
-    rows: dict[TrialKey, Array] = field(default_factory=dict)
-    ids: dict[TrialKey, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    readers: set[str] = field(default_factory=set)
-
-
-def _import(paths: Sequence[Path], tables: Mapping[str, Path], options: ImportOptions) -> Imported:
+def _import(
+    paths: Sequence[Path], tables: Mapping[str, Path], options: ImportOptions, resources: Resources
+) -> Imported:
     refuse_vendor_labels({**options.columns, **options.label_columns})
-    gaze = _read_gaze(paths, options)
+    gaze = read_gaze(paths, options, resources)
     methods = [METHOD.name, *gaze.readers]
     data, to_join = stack(gaze.frames), gaze.trials
     is_vouched_for = options.gaze_origin == "top-left" and options.gaze_unit in (None, "px")
@@ -235,33 +218,6 @@ def _import(paths: Sequence[Path], tables: Mapping[str, Path], options: ImportOp
     )
 
 
-def _read_gaze(paths: Sequence[Path], options: ImportOptions) -> _Gaze:
-    gaze, offset, guessed_people = _Gaze(), 0, []
-    origin: dict[tuple[object, ...], Path] = {}
-    recordings, gaze.notes = recognise(paths, options)
-    for path, reader in recordings:
-        gaze.readers.add(reader.name)
-        file = read_gaze_file(path, reader, options)
-        rows = file.frame
-        with located(path):
-            groups = group_rows(distinct_samples(rows))
-            trials = split_trials(groups)
-        _require_new(path, file.frame, trials, origin)
-        if len(recordings) > 1 and trials[0].stimulus_type == CALIBRATION and EXPORT_CLOCK in rows:
-            raise InputError(f"{path} holds nothing but a calibration. Leave it out.")
-        hides_name = options.participant_pattern and not file.names_its_trials
-        for trial, span in zip(trials, groups, strict=True):
-            gaze.rows[trial.key] = offset + groups.order[span]
-            gaze.ids[trial.key] = discreet_trial_id(trial) if hides_name else trial.trial_id
-        offset += len(rows)
-        gaze.frames.append(file.frame)
-        gaze.trials += trials
-        gaze.notes += file.notes
-        guessed_people += file.guessed_people
-    refuse_one_person_twice(guessed_people)
-    return gaze
-
-
 def _on_clock(trial: Trial, time_ms: Array) -> Trial:
     if not (np.diff(time_ms) >= 0).all():
         raise InputError(
@@ -269,19 +225,6 @@ def _on_clock(trial: Trial, time_ms: Array) -> Trial:
             "again, or give the intervals on the imported table's clock."
         )
     return replace(trial, timestamp_ms=time_ms)
-
-
-def _require_new(
-    path: Path, frame: pd.DataFrame, trials: Sequence[Trial], origin: dict[tuple[object, ...], Path]
-) -> None:
-    """A file given twice, under any name, could sit on both sides of a fold."""
-    coders = tuple(frame[ANNOTATOR].unique()) if ANNOTATOR in frame else ()
-    claims = {(frame["source_sha256"].iloc[0],): "the same bytes"}
-    claims |= {(*trial.key, *coders): describe(trial.key) for trial in trials}
-    for claim, what in claims.items():
-        if claim in origin:
-            raise InputError(f"{origin[claim]} and {path} both hold {what}. Remove or rename one.")
-        origin[claim] = path
 
 
 def _labelled(

@@ -3,8 +3,7 @@
 import math
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from gazeforge.errors import counted, listing
@@ -222,29 +221,3 @@ def show_detection(provenance: Provenance) -> None:
                 f"{labelled.file}: not labelled, as noisier than the model was trained for "
                 f"(--max-noise-deg): {listing(labelled.too_noisy)}"
             )
-
-
-@contextmanager
-def progress(title: str) -> Iterator[Callable[[int, int], None]]:
-    """Show progress: a bar in a terminal, and in a log a line for each quarter of the work.
-
-    Args:
-        title: What is being done.
-
-    Yields:
-        The function to call with the steps done and their total.
-    """
-    if not sys.stderr.isatty():
-
-        def log(done: int, total: int) -> None:
-            if total and done * 4 // total > (done - 1) * 4 // total:
-                print(f"{title}: {done} of {total}", file=sys.stderr, flush=True)
-
-        yield log
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

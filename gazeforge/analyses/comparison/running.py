@@ -20,7 +20,7 @@ from gazeforge.analyses.comparison.study import Answers, Study
 from gazeforge.analyses.lineup import build_models, require_free_name
 from gazeforge.analyses.models import Model
 from gazeforge.analyses.reporting import Outcome, make_report
-from gazeforge.analyses.request import Request, Resources
+from gazeforge.analyses.request import Request
 from gazeforge.corpora.corpus import Corpus
 from gazeforge.errors import InputError, listing
 from gazeforge.files.hashes import file_digest
@@ -28,6 +28,7 @@ from gazeforge.samples.labels import count_labels
 from gazeforge.schema.metrics import ConditionMetrics, SeveralConditions
 from gazeforge.schema.reports import BUILT_IN, EXTERNAL, VENDOR, DetectorRecord
 from gazeforge.schema.settings import COMPARISON, LEADERBOARD, SENSITIVITY
+from gazeforge.work.resources import Resources
 
 
 @dataclass(frozen=True)

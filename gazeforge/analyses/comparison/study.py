@@ -24,7 +24,6 @@ from gazeforge.analyses.lineup import left_out
 from gazeforge.analyses.models import Model
 from gazeforge.analyses.predictions import PREDICTION, answer_columns
 from gazeforge.analyses.reporting import corpus_protocol
-from gazeforge.analyses.request import Resources
 from gazeforge.corpora.corpus import Corpus, LabelledData
 from gazeforge.corpora.majority import MAJORITY
 from gazeforge.detectors.interface import Labelling
@@ -44,6 +43,7 @@ from gazeforge.schema.settings import (
     SENSITIVITY,
     Settings,
 )
+from gazeforge.work.resources import Resources
 
 Answers = dict[str, Labelling]  # One condition's held-out labels, by detector.
 
@@ -131,7 +131,7 @@ class Study:
         """
         if not self.base.settings.detectors.tune:
             return [list(models) for _ in self.conditions]
-        return [tuning.tune(each, models, answerable, resources) for each in self.conditions]
+        return tuning.tune(self.conditions, models, answerable, resources)
 
     def table(self, answers: Sequence[Answers]) -> pd.DataFrame:
         """Make the predictions table.

@@ -12,29 +12,25 @@ from itertools import compress, product
 from math import prod
 
 import numpy as np
-from joblib import Parallel, delayed
 
+from gazeforge.analyses import fit_cache
 from gazeforge.analyses.comparison import ranking
-from gazeforge.analyses.comparison.class_folding import folded, folded_names, folding_for
+from gazeforge.analyses.comparison.class_folding import folded_names, folding_for
 from gazeforge.analyses.comparison.conditions import Condition
-from gazeforge.analyses.comparison.source_rate import RecordedEvents
+from gazeforge.analyses.comparison.tuning_sets import Question, TuningSet
+from gazeforge.analyses.fit_cache import Fit
 from gazeforge.analyses.models import Model
-from gazeforge.analyses.request import Resources
-from gazeforge.analyses.workers import one_thread, worker_pool
 from gazeforge.detectors.classifier import excerpts
-from gazeforge.detectors.interface import Labelling, Task
 from gazeforge.errors import InputError, listing
 from gazeforge.metrics import event_scores, sample_scores
-from gazeforge.metrics.pairs import match_events
-from gazeforge.metrics.segmentation import SEPARATOR, Timeline
-from gazeforge.metrics.tally import Tally, regroup
+from gazeforge.metrics.tally import Tally
 from gazeforge.samples.arrays import Array
-from gazeforge.samples.labels import among, count_labels, encode, join_labels
+from gazeforge.samples.labels import count_labels
 from gazeforge.samples.trial import Trial
-from gazeforge.schema.labels import UNCODED
 from gazeforge.schema.methods import Method, Setting, Value, Values, one_of
 from gazeforge.schema.metrics import RANKED, UNMASKED, Curve, Tuning
 from gazeforge.schema.settings import Settings
+from gazeforge.work.resources import Resources
 
 METHOD_VERSION = 1
 METHOD = Method(
@@ -56,97 +52,97 @@ METHOD = Method(
 
 MOST_CANDIDATES = 5000
 MOST_ROWS = 200_000  # Beyond this, each participant gives evenly spread excerpts.
-EFFORT = 0.03  # Of labelling and scoring a row, where fitting the default forest on it is 1.
 
 
 @dataclass(frozen=True)
-class _Question:
-    """What one set of training folds asks of a detector. Most folds ask the same."""
+class _Search:
+    """One model's candidates in one condition.
 
-    task: Task
-    classes: tuple[str, ...]  # All that the training labels have.
-    ranked: tuple[str, ...]
+    Attributes:
+        model: The model.
+        candidates: The values of its parameters.
+        questions: What each fold's training labels ask. None stands for all the labels.
+        fits: For each of those, the counting of the candidates, a few at a time.
+    """
 
+    model: Model
+    candidates: list[Values]
+    questions: Mapping[int | None, Question]
+    fits: dict[int | None, list[Fit]]
 
-class _Scorer:
-    """Counts a labelling of some trials against their reference, fold by fold."""
-
-    def __init__(
-        self,
-        trials: Sequence[Trial],
-        folds: Array,
-        recorded: Sequence[Trial],
-        question: _Question,
-        settings: Settings,
-    ) -> None:
-        self.trials, self.folds, self.settings = trials, folds, settings
-        self.folding = folding_for(question.classes, settings.value("class_map"))
-        self.names = question.classes
-        labels = join_labels([trial.labels for trial in trials])
-        self.timeline = Timeline.of_trials(trials, settings.scoring.max_gap_factor)
-        self.scored = np.concatenate([np.asarray(trial.scored) for trial in trials])
-        self.reference, self.uncoded = encode(labels, self.names), among(labels, [UNCODED])
-        self.scored &= self.reference >= 0
-        self.events = self.timeline.events(
-            np.where(self.scored, self.reference, SEPARATOR), self.uncoded
+    def tuned(self, counts: Mapping[str, Tally], score: str) -> Model:
+        scores = {}
+        for held_out, question in self.questions.items():
+            parts = (_score(counts[f.key], held_out, question, score) for f in self.fits[held_out])
+            scores[held_out] = np.concatenate(list(parts))
+        defined = {fold: np.nan_to_num(own, nan=-1) for fold, own in scores.items()}
+        best = {fold: self.candidates[int(own.argmax())] for fold, own in defined.items()}
+        tuning = Tuning(
+            model=self.model.name,
+            score=score,
+            classes=list(self.questions[None].ranked),
+            candidates=len(self.candidates),
+            by_fold={str(fold): dict(best[fold]) for fold in best if fold is not None},
+            recommended=dict(best[None]),
+            recommended_score=float(defined[None].max()),
+            recommended_is_held_out=False,
+            curves=list(_curves(self.candidates, scores[None], best[None])),
         )
-        self.unmasked = RecordedEvents(recorded, self.names, settings) if recorded else None
-        self.centred = self.timeline.centred()
-
-    def count(self, answer: Labelling) -> Tally:
-        answer = folded(replace(answer, probabilities={}), self.folding)
-        codes = encode(answer.labels, self.names)
-        shape = (len(self.trials), len(self.names) + 1)  # The last class stands for any other.
-        if self.unmasked:
-            matching = self.unmasked.match(answer, self.centred, self.uncoded)
-            tally = event_scores.count_matches(matching, shape)
-        elif self.settings.value("tune_score") in ("mean_event_f1", UNMASKED):
-            found = self.timeline.events(np.where(self.scored, codes, SEPARATOR), self.uncoded)
-            tally = event_scores.count_matches(
-                match_events(found, self.events, self.settings), shape
-            )
-        else:
-            trial, reference = self.timeline.trial[self.scored], self.reference[self.scored]
-            predicted = codes[self.scored] % shape[1]
-            tally = sample_scores.count_samples(trial, reference, predicted, shape)
-        return regroup(tally, self.folds)
+        return replace(self.model, tuning=tuning)
 
 
 def tune(
-    condition: Condition,
+    conditions: Sequence[Condition],
     models: Sequence[Model],
     answerable: Sequence[Sequence[str] | None],
     resources: Resources,
-) -> list[Model]:
+) -> list[list[Model]]:
     """Tune every model that has parameters to choose.
 
     Args:
-        condition: The trials and their folds.
+        conditions: Each has its trials and their folds.
         models: The detectors.
         answerable: The classes of every compared detector, which decide the ones that count.
         resources: Where the work runs.
 
     Returns:
-        The models. A tuned one holds each fold's choice.
+        The models of each condition. A tuned one holds each fold's choice.
     """
+    planned = [dict(_searches(condition, models, answerable)) for condition in conditions]
+    searches = [search for by_name in planned for search in by_name.values()]
+    fits = [fit for search in searches for own in search.fits.values() for fit in own]
+    counts = fit_cache.complete("Tuning", fits, resources) if fits else {}
+    score = conditions[0].settings.value("tune_score")
+    return [
+        [own[model.name].tuned(counts, score) if model.name in own else model for model in models]
+        for own in planned
+    ]
+
+
+def _searches(
+    condition: Condition, models: Sequence[Model], answerable: Sequence[Sequence[str] | None]
+) -> Iterator[tuple[str, _Search]]:
     has_geometry = all(trial.geometry for trial in condition.trials)
-    spaces = [model.search_space(has_geometry) for model in models]
-    if not any(spaces):
-        return list(models)
+    tunable = [(model, space) for model in models if (space := model.search_space(has_geometry))]
+    if not tunable:
+        return
     trials = _spread(condition.trials)
     folds = np.array([condition.fold_of(trial) for trial in trials])
+    everyone = TuningSet(trials, folds, _as_recorded(trials, condition), condition.settings)
     questions = {fold: _question(condition, fold, answerable) for fold in [*condition.tasks, None]}
-    recorded, jobs, cost = _as_recorded(trials, condition), [], 0.0
-    for model, space in zip(models, spaces, strict=True):
-        if space:
-            _require_able(model, questions[None], condition.settings)
-            candidates = list(_candidates(model, space, trials))
-            given = model, candidates, trials, folds, recorded, questions, condition.settings
-            jobs.append(delayed(_search)(*given))
-            cost += len(candidates) * sum(map(len, trials)) * (EFFORT if model.is_built_in else 1)
-    with worker_pool(resources, len(jobs), cost):
-        found = iter(Parallel(batch_size=1)(jobs))
-    return [replace(m, tuning=next(found)) if s else m for m, s in zip(models, spaces, strict=True)]
+    for model, space in tunable:
+        _require_able(model, questions[None], condition.settings)
+        candidates = list(_candidates(model, space, trials))
+        if not candidates:
+            model.require_usable(trials)
+        # A rule's answers do not depend on the other folds, so most folds share one count.
+        fits = {
+            fold: (everyone.without(fold) if model.learns else everyone).counting(
+                model, candidates, question
+            )
+            for fold, question in questions.items()
+        }
+        yield model.name, _Search(model, candidates, questions, fits)
 
 
 def _spread(trials: Sequence[Trial]) -> list[Trial]:
@@ -174,7 +170,7 @@ def _as_recorded(trials: Sequence[Trial], condition: Condition) -> list[Trial]:
 
 def _question(
     condition: Condition, held_out: int | None, answerable: Sequence[Sequence[str] | None]
-) -> _Question:
+) -> Question:
     """With no fold held out, it is that of the recommendation."""
     training = compress(condition.trials, condition.folds != held_out)
     classes = set().union(*(count_labels(trial.labels[trial.scored]) for trial in training))
@@ -187,10 +183,10 @@ def _question(
     ranked = ranking.ranked_classes(classes, own, wanted)
     if not ranked:
         raise InputError("The detectors share no class to tune on. Name some with --classes.")
-    return _Question(task, tuple(sorted(classes)), tuple(ranked))
+    return Question(task, tuple(sorted(classes)), tuple(ranked))
 
 
-def _require_able(model: Model, question: _Question, settings: Settings) -> None:
+def _require_able(model: Model, question: Question, settings: Settings) -> None:
     folding = folding_for(question.classes, settings.value("class_map"))
     own = folded_names(model.record.classes or question.ranked, folding)
     if not set(own).intersection(question.ranked):
@@ -218,63 +214,7 @@ def _candidates(
         yield candidate
 
 
-def _search(
-    model: Model,
-    candidates: Sequence[Values],
-    trials: Sequence[Trial],
-    folds: Array,
-    recorded: Sequence[Trial],
-    questions: Mapping[int | None, _Question],
-    settings: Settings,
-) -> Tuning:
-    if not candidates:
-        model.require_usable(trials)
-    scores, shared = {}, {}
-    with one_thread():
-        for held_out, question in questions.items():
-            is_training = folds != held_out
-            if model.learns:
-                own = list(compress(trials, is_training)), folds[is_training]
-                scorer = _Scorer(*own, list(compress(recorded, is_training)), question, settings)
-                tallies = _count_all(model, candidates, scorer, question)
-            else:  # Its answers do not depend on the others', so folds can share them.
-                if question not in shared:
-                    scorer = _Scorer(trials, folds, recorded, question, settings)
-                    shared[question] = _count_all(model, candidates, scorer, question)
-                tallies = shared[question]
-            scores[held_out] = _score(tallies, held_out, question, settings.value("tune_score"))
-    best = {
-        fold: candidates[int(np.nan_to_num(own, nan=-1).argmax())] for fold, own in scores.items()
-    }
-    return Tuning(
-        model=model.name,
-        score=settings.value("tune_score"),
-        classes=list(questions[None].ranked),
-        candidates=len(candidates),
-        by_fold={str(fold): dict(best[fold]) for fold in best if fold is not None},
-        recommended=dict(best[None]),
-        recommended_score=float(np.nan_to_num(scores[None], nan=-1).max()),
-        recommended_is_held_out=False,
-        curves=list(_curves(candidates, scores[None], best[None])),
-    )
-
-
-def _count_all(
-    model: Model, candidates: Sequence[Values], scorer: _Scorer, question: _Question
-) -> Tally:
-    """Counts by candidate, then by fold."""
-    tallies = []
-    for candidate in candidates:
-        variant = model.with_parameters(candidate)
-        if model.learns:
-            answer = variant.label_across(question.task, scorer.trials, scorer.folds)
-        else:
-            answer = variant.ready(question.task).label(scorer.trials)
-        tallies.append(scorer.count(answer))
-    return {name: np.array([tally[name] for tally in tallies]) for name in tallies[0]}
-
-
-def _score(tallies: Tally, held_out: int | None, question: _Question, score: str) -> Array:
+def _score(tallies: Tally, held_out: int | None, question: Question, score: str) -> Array:
     """Each candidate's score on the folds that are not held out."""
     pooled = {}
     for name, counts in tallies.items():

@@ -9,7 +9,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.signal import lfilter
 
 from gazeforge.analyses.detection.dropouts import bridge_dropouts
 from gazeforge.samples.arrays import Array
@@ -61,6 +60,7 @@ def degraded(
 
 def _errors(trial: Trial, random: np.random.Generator) -> Array:
     """For each axis and sample, in multiples of the sample-to-sample RMS."""
+    from scipy.signal import lfilter  # It loads slowly, and only a fit needs it.
 
     def wandering(memory_ms: float, axes: int = 2) -> Array:
         """First-order autoregressive noise with an SD of 1."""

@@ -53,6 +53,7 @@ def detect_events(
     train_on: TrainOn = None,
     spec: AnyPath | Sequence[AnyPath] | None = None,
     match_noise: bool = True,
+    cache: bool = True,
     bids: bool = False,
     overwrite: bool = False,
     **options: Value,
@@ -68,10 +69,12 @@ def detect_events(
             learns.
         spec: The specification of each such table, if they need a label map or exclusions.
         match_noise: Whether to degrade the training data, so that noisier trackers are handled.
+        cache: Whether to keep the fitted model for later calls, in the user's cache folder or in
+            `cache_dir`.
         bids: Whether to write each trial's events as a BIDS events file too, under `bids/`.
         overwrite: Whether earlier outputs may be replaced.
-        **options: Settings, and `screen_px`, `screen_cm` and `distance_cm` for tables without
-            geometry.
+        **options: Settings, resources, and `screen_px`, `screen_cm` and `distance_cm` for
+            tables without geometry.
 
     Returns:
         The provenance record, as `.provenance`.
@@ -101,7 +104,7 @@ def detect_events(
                 raise ProtectedError(
                     f"{Path(output) / BIDS} already exists. Choose another output."
                 )
-            run = DetectionRun(like, datasets, match_noise, options)
+            run = DetectionRun(like, datasets, match_noise, cache, options)
             publish(_files(run, paths, bids))
             keep_out_of_git(Path(output), [*names, BIDS] if bids else names)
     return Detection(run.provenance())

@@ -47,6 +47,7 @@ def label_gaze(
     train_on: TrainOn = None,
     spec: AnyPath | None = None,
     match_noise: bool = True,
+    cache: bool = True,
     eye: str | None = None,
     **options: Value,
 ) -> LabelledGaze:
@@ -59,9 +60,11 @@ def label_gaze(
         train_on: As in `detect_events`. A pair may hold a data frame and its specification.
         spec: A training table's specification, if it needs a label map or exclusions.
         match_noise: Whether to degrade the training data, so that noisier trackers are handled.
+        cache: Whether to keep the fitted model for later calls, in the user's cache folder or in
+            `cache_dir`.
         eye: For those two packages: left, right or, by default, average.
-        **options: Settings, and `screen_px`, `screen_cm` and `distance_cm` for a table without
-            geometry.
+        **options: Settings, resources, and `screen_px`, `screen_cm` and `distance_cm` for a
+            table without geometry.
 
     Returns:
         The data frames `.samples`, `.events` and `.trials`, sorted by participant, trial and time,
@@ -77,7 +80,7 @@ def label_gaze(
     require_columns(data, GAZE)
     frame = data[[name for name in (*sample_columns(()), RATE) if name in data]]
     frame = frame.assign(**{name: "1" for name in IDS if name not in frame})
-    run = DetectionRun(like, training_sets(train_on, spec), match_noise, options)
+    run = DetectionRun(like, training_sets(train_on, spec), match_noise, cache, options)
     rows = pd.util.hash_pandas_object(frame, index=False).to_numpy()
     tables = run.label(frame, Path("data"), digest(rows.tobytes()))
     samples, events, trials = map(with_plain_text, tables)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
@@ -17,17 +19,21 @@ from gazeforge.analyses.detection.training_data import (
     in_one_vocabulary,
 )
 from gazeforge.analyses.lineup import build_models
+from gazeforge.analyses.models import ReadyModel
+from gazeforge.analyses.one_thread import one_thread
 from gazeforge.analyses.request import Request
 from gazeforge.analyses.track_loss import labels_in
 from gazeforge.detectors.interface import Labelling, Task, join
 from gazeforge.errors import InputError, listing
 from gazeforge.samples import noise
 from gazeforge.samples.arrays import Array
-from gazeforge.samples.trial import Trial
+from gazeforge.samples.trial import Trial, batches
 from gazeforge.schema import registry
 from gazeforge.schema.labels import UNDEFINED, clean_label
 from gazeforge.schema.methods import Method, Setting, number
 from gazeforge.schema.provenance import TrainingRecord
+from gazeforge.work.pool import Job, run_jobs
+from gazeforge.work.resources import Resources
 
 METHOD_VERSION = 2
 METHOD = Method(
@@ -62,6 +68,7 @@ METHOD = Method(
 )
 
 OTHER = "other"  # What `classes` leaves out, if no class that it keeps stands for it.
+JOB_S = 1  # Trials are labelled in batches of about this long.
 
 
 @dataclass(frozen=True)
@@ -84,12 +91,18 @@ class Labeller:
         request: It names one model.
         training: What that learns from, if it learns.
         match_noise: Whether the training data are degraded as worse trackers would.
+        cache_dir: Where fitted models are kept, if anywhere.
     """
 
     def __init__(
-        self, request: Request, training: Sequence[TrainingData], match_noise: bool
+        self,
+        request: Request,
+        training: Sequence[TrainingData],
+        match_noise: bool,
+        cache_dir: Path | None,
     ) -> None:
         self.settings, self.training = request.settings, training
+        self.resources = replace(request.resources, progress=None)  # That counts tables.
         models = build_models(self.settings, request.detectors)
         if len(models) != 1:
             raise InputError(f"detect labels with one model; found {len(models)} in --models.")
@@ -97,7 +110,9 @@ class Labeller:
         self.track_loss_label = training[0].track_loss_label if training else TRACK_LOSS
         known = self.model.record.classes
         if self.model.learns:
-            self.trainer = Trainer(self.model, self._lessons(), self.settings, match_noise)
+            self.trainer = Trainer(
+                self.model, self._lessons(), self.settings, match_noise, cache_dir
+            )
             self.track_loss_label = self.trainer.task.track_loss_label
             known = sorted(set().union(*(labels_in(own.trials) for own in self.trainer.datasets)))
         self._require_answerable(known)
@@ -139,10 +154,11 @@ class Labeller:
         """
         self.model.require_usable(trials)
         if self.trainer:
-            answer = label_with(self.trainer, trials)
+            answer = label_with(self.trainer, trials, self.resources)
         else:
             ready = self.model.ready(Task(self.track_loss_label, self.settings.split.seed))
-            answer = Answer(ready.label(trials), np.zeros(len(trials), dtype=bool))
+            labelling = _label_in_pool(ready, trials, self.resources)
+            answer = Answer(labelling, np.zeros(len(trials), dtype=bool))
         return replace(answer, labelling=folded(answer.labelling, self._folding(answer.labelling)))
 
     def _folding(self, answer: Labelling) -> dict[str, str]:
@@ -176,12 +192,13 @@ class Labeller:
         return TrainingRecord(card, source, self.trainer.match_noise, fits)
 
 
-def label_with(trainer: Trainer, trials: Sequence[Trial]) -> Answer:
+def label_with(trainer: Trainer, trials: Sequence[Trial], resources: Resources) -> Answer:
     """Label with a model that learns.
 
     Args:
         trainer: It fits the model for each rate.
         trials: What to label.
+        resources: Where that runs.
 
     Returns:
         The answer, in the classes of the training data.
@@ -196,7 +213,25 @@ def label_with(trainer: Trainer, trials: Sequence[Trial]) -> Answer:
     answers, too_noisy = [], []
     for rate_hz, group in groupby(trials, nominal_rate_hz):
         alike, fitted = list(group), trainer.fitted_for(rate_hz)
-        answer = fitted.model.label(list(map(bridge_dropouts, alike)))
+        answer = _label_in_pool(fitted.model, list(map(bridge_dropouts, alike)), resources)
         answers.append(mark_loss(answer, alike, trainer.task.track_loss_label))
         too_noisy += [noise.is_noisier_than(trial, fitted.max_noise) for trial in alike]
     return Answer(join(answers), np.array(too_noisy))
+
+
+def _label_in_pool(ready: ReadyModel, trials: Sequence[Trial], resources: Resources) -> Labelling:
+    model = ready.model
+    groups = [list(trials)]  # A user's detector may count on seeing them all.
+    if model.is_built_in:
+        groups = list(batches(trials, round(JOB_S / model.seconds_to_label(1))))
+    jobs = [
+        Job(partial(_label, ready, group), model.seconds_to_label(sum(map(len, group))))
+        for group in groups
+    ]
+    modules = [__name__, *model.libraries]
+    return join(list(run_jobs("Labelling", jobs, resources, modules)))
+
+
+def _label(ready: ReadyModel, trials: Sequence[Trial]) -> Labelling:
+    with one_thread(learns=ready.model.learns):
+        return ready.label(trials)

@@ -9,6 +9,7 @@ import pandas as pd
 from gazeforge.analyses.detection.labeller import METHOD, Labeller
 from gazeforge.analyses.detection.like import winner_of
 from gazeforge.analyses.detection.measures import unit_of
+from gazeforge.analyses.detection.model_cache import default_folder
 from gazeforge.analyses.detection.outputs import Tables, make_tables
 from gazeforge.analyses.detection.training import METHOD as NOISE_TRAINING
 from gazeforge.analyses.detection.training_data import TrainingData
@@ -72,11 +73,17 @@ class DetectionRun:
         like: A comparison's report, whose winner is the detector.
         datasets: What the detector learns from, if it learns.
         match_noise: Whether those are degraded as worse trackers would.
+        cache: Whether fitted models are kept, and looked for.
         options: Settings, resources and the screen.
     """
 
     def __init__(
-        self, like: AnyPath | None, datasets: Sequence[Dataset], match_noise: bool, options: Values
+        self,
+        like: AnyPath | None,
+        datasets: Sequence[Dataset],
+        match_noise: bool,
+        cache: bool,
+        options: Values,
     ) -> None:
         given = dict(options)
         self.screen = Screen.of({name: given.pop(name, None) for name in Screen.__struct_fields__})
@@ -94,7 +101,8 @@ class DetectionRun:
         if self.winner and any(self.winner.annotator in t.data.references for t in training):
             given = {"annotator": self.winner.annotator, **given}
             self.request = Request.of(given, settings_offered(DETECTION))
-        self.labeller = Labeller(self.request, training, match_noise)
+        cache_dir = Path(self.request.resources.cache_dir or default_folder()) if cache else None
+        self.labeller = Labeller(self.request, training, match_noise, cache_dir)
         self.inputs: list[LabelledInput] = []
 
     def label(self, frame: pd.DataFrame, path: Path, sha256: str) -> Tables:

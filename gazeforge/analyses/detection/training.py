@@ -4,14 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from gazeforge.analyses.derivation import Derivation
+from gazeforge.analyses.detection import model_cache
 from gazeforge.analyses.detection.degrading import degraded
+from gazeforge.analyses.detection.model_cache import Fitted
 from gazeforge.analyses.detection.training_data import Lessons
-from gazeforge.analyses.models import Model, ReadyModel
-from gazeforge.analyses.workers import one_thread
+from gazeforge.analyses.fit_cache import fit_key, trial_key
+from gazeforge.analyses.models import Model
+from gazeforge.analyses.one_thread import one_thread
 from gazeforge.detectors.classifier import excerpts
 from gazeforge.detectors.interface import Task
 from gazeforge.errors import InputError
@@ -21,6 +25,7 @@ from gazeforge.samples.trial import Trial
 from gazeforge.schema.methods import Method, Setting, number
 from gazeforge.schema.provenance import FitRecord
 from gazeforge.schema.settings import Settings
+from gazeforge.work.progress import working
 
 METHOD_VERSION = 1
 METHOD = Method(
@@ -70,21 +75,6 @@ def can_teach(dataset: Lessons, rate_hz: float) -> bool:
     return dataset.rate_hz >= min(rate_hz, FAST_ENOUGH_HZ) or same_rate(dataset.rate_hz, rate_hz)
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """A model for one rate.
-
-    Attributes:
-        model: It is ready to label.
-        record: How it was trained.
-        max_noise: The most that it was shown, in the unit of `Trial.position`.
-    """
-
-    model: ReadyModel
-    record: FitRecord
-    max_noise: float
-
-
 @dataclass
 class Trainer:
     """Fits once for each rate.
@@ -94,18 +84,35 @@ class Trainer:
         datasets: What it learns from. Each has an equal say.
         settings: The analysis's.
         match_noise: Whether they are degraded, so that the model can handle noisier trackers.
+        cache_dir: Where fitted models are kept, if anywhere.
     """
 
     model: Model
     datasets: Sequence[Lessons]
     settings: Settings
     match_noise: bool
+    cache_dir: Path | None = None
     fits: dict[float, Fitted] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
         """What the detector is told."""
         return Task(self.datasets[0].track_loss_label, self.settings.split.seed)
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of all that decides a fit, besides its rate."""
+        names = "min_label_purity", "max_noise_deg", "max_training_rows"
+        excluded = [dataset.excluded for dataset in self.datasets]
+        details = self.task, self.match_noise, self.settings.flat(names), excluded
+        return fit_key(self.model, details, *(map(trial_key, own.trials) for own in self.datasets))
+
+    @property
+    def seconds_to_fit(self) -> float:
+        """A guess at how long the fit for one rate takes."""
+        rows = sum(len(trial) for dataset in self.datasets for trial in dataset.trials)
+        most = ROWS * self.settings.value("max_training_rows")
+        return self.model.seconds_to_fit(min(rows * MOST_COPIES, most))
 
     @cached_property
     def degree(self) -> float:
@@ -125,9 +132,18 @@ class Trainer:
         Returns:
             The fitted model.
         """
-        if rate_hz not in self.fits:
-            self.fits[rate_hz] = self._fit(rate_hz)
-        return self.fits[rate_hz]
+        if rate_hz in self.fits:
+            return self.fits[rate_hz]
+        folder = self.cache_dir if self.model.is_built_in else None
+        key = f"{self.key}-{rate_hz:g}hz" if folder else ""
+        fitted = model_cache.load(folder, key, self.model) if folder else None
+        if fitted is None:
+            with working(f"Fitting for {rate_hz:g} Hz", [self.seconds_to_fit]):
+                fitted = self._fit(rate_hz)
+            if folder:
+                model_cache.store(folder, key, fitted)
+        self.fits[rate_hz] = fitted
+        return fitted
 
     def _fit(self, wanted_hz: float) -> Fitted:
         for dataset in self.datasets:

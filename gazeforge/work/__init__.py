@@ -1,0 +1,1 @@
+"""Long work: spreading it over cores or a cluster, and telling how long it will take."""

@@ -1,0 +1,76 @@
+"""Starting and stopping workers: processes on this machine, or those of a Dask cluster."""
+
+import gc
+import os
+import signal
+import time
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from threading import Thread
+
+from gazeforge.errors import InputError
+
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+
+
+@contextmanager
+def local_workers(count: int) -> Iterator[Executor]:
+    """Start processes on this machine, which end with the context or with this process.
+
+    Args:
+        count: How many.
+
+    Yields:
+        What takes their work.
+    """
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(
+        count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    try:
+        with warnings.catch_warnings():
+            # A worker that has grown large is replaced. No work is lost by that.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _start_worker(parent: int) -> None:
+    def end_with_parent() -> None:
+        """A killed run cannot stop its workers, so each one watches for that itself."""
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer.
+    gc.set_threshold(100_000)  # The objects that imports make are no garbage.
+    if os.name == "posix":
+        Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def cluster_workers(scheduler: str) -> Iterator[tuple[Executor, int]]:
+    """Connect to a Dask cluster.
+
+    Args:
+        scheduler: Its address.
+
+    Yields:
+        What takes its work, and how many jobs it can run at once so far.
+    """
+    try:
+        from distributed import Client
+
+        client = Client(scheduler, timeout=15, set_as_default=False)
+    except (ImportError, OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot use the Dask scheduler at {scheduler}: {error}. Check the address, and that "
+            "GazeForge is installed with its `cluster` extra."
+        ) from None
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")  # Jobs carry their recordings.
+        yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
