@@ -1,12 +1,12 @@
 """Commands that read frozen evidence. None of them runs anything that the evidence names."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import gazeforge
-from gazeforge.cli.flags import Command, Flag, with_flags
+from gazeforge.cli.flags import Command, Flag, jobs_flag, with_flags
 from gazeforge.cli.options import Data, Json, Overwrite
 from gazeforge.cli.running import print_json
 
@@ -107,6 +107,7 @@ def diff(a: Side, b: Side, json: Json = False, **options: float) -> None:
     raise Exit(not difference.reproduced)
 
 
+@with_flags(jobs_flag)
 def report(
     path: Anything = Path(),
     output: Annotated[Path, Option(help="The folder for the site.")] = Path("site"),
@@ -114,9 +115,10 @@ def report(
         bool, Option("--traces", help="Add gaze traces. They show participants' data.")
     ] = False,
     data: Data = None,
+    **options: Any,
 ) -> None:
     """Build a static site with figures and tables."""
-    print(gazeforge.build_site(path, output, traces=traces, data=data or ()))
+    print(gazeforge.build_site(path, output, traces=traces, data=data or (), **options))
 
 
 def pack(

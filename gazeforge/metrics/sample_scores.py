@@ -70,7 +70,7 @@ def score(tally: Tally) -> ScoreArrays:
     Returns:
         The number of samples, accuracy, balanced accuracy, macro-F1, kappa and MCC.
     """
-    confusion, by_class = tally["confusion"], score_classes(tally)
+    confusion, by_class = tally["confusion"], _hit_rates(tally["confusion"])
     present = by_class["support"] > 0
     n = by_class["support"].sum(axis=-1)
     kappa, mcc = kappa_and_mcc(confusion)
@@ -93,17 +93,18 @@ def score_classes(tally: Tally) -> ScoreArrays:
     Returns:
         The reference's samples, precision, recall, F1, kappa and MCC, with the classes last.
     """
-    confusion = tally["confusion"]
+    kappa, mcc = kappa_and_mcc(against_the_rest(tally["confusion"]))
+    return {**_hit_rates(tally["confusion"]), "cohen_kappa": kappa, "mcc": mcc}
+
+
+def _hit_rates(confusion: Array) -> ScoreArrays:
     hits = np.diagonal(confusion, axis1=-2, axis2=-1)
     reference, predicted = confusion.sum(axis=-1), confusion.sum(axis=-2)
-    kappa, mcc = kappa_and_mcc(against_the_rest(confusion))
     return {
         "support": reference.astype(int),
         "precision": ratio(hits, predicted),
         "recall": ratio(hits, reference),
         "f1": ratio(2 * hits, reference + predicted),
-        "cohen_kappa": kappa,
-        "mcc": mcc,
     }
 
 

@@ -21,6 +21,7 @@ from gazeforge.rendering.catalogue import survey
 from gazeforge.rendering.site import INDEX, PAGES, site_files
 from gazeforge.schema.reports import predictions_name
 from gazeforge.schema.suites import manifest_name
+from gazeforge.work.resources import Resources
 
 _README = """\
 Event-detection evidence, made with GazeForge.
@@ -83,7 +84,7 @@ def pack_evidence(
         files: dict[str, bytes | Path] = dict(_evidence(root, verdict))
         recordings = dict(_recordings(verdict, list(map(Path, data)))) if gaze else {}
         contents = list(_contents(verdict, list(files), len(recordings)))
-        index, pages = site_files(root, verdict, findings)
+        index, pages = site_files(root, verdict, findings, Resources())
         files |= {f"site/{PAGES}/{name}": content for name, content in pages.items()}
         files |= {
             f"site/{INDEX}": index,

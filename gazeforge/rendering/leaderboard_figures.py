@@ -109,6 +109,7 @@ def transfer_figure(report: Report, width: float = WIDE) -> Figure:
         rotation=90 * (width == NARROW),
     )
     axes.axvline(1, color="white", linewidth=5)
-    axes.set(title="Trained on", ylabel="Scored on")
+    axes.set(xlabel="Trained on", ylabel="Scored on")
+    axes.xaxis.set_label_position("top")
     _footnote(figure, ["Mean event F1.", caveat_note(report.protocol.source)])
     return figure

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from gazeforge.evidence.checks import FAILED, NOT_CHECKED, STALE, Check
 from gazeforge.files.documents import JsonObject
+from gazeforge.rendering.figure_files import FigureFiles
 from gazeforge.rendering.leaderboard import Board
 from gazeforge.rendering.sections import Section
-from gazeforge.rendering.style import NARROW, WIDE, export, saved, stamp
 from gazeforge.rendering.table import Table
 from gazeforge.rendering.words import rate_of
 from gazeforge.schema.reports import Report
@@ -27,7 +27,6 @@ class WrittenSection:
 
     Attributes:
         figure_stem: The path of the figure's files without their endings, if there is one.
-        figure_width: In inches.
         finding: What the figure shows.
         page: The page that has the whole report, if this is an excerpt of it.
     """
@@ -36,7 +35,6 @@ class WrittenSection:
     title: str
     text: str
     figure_stem: str | None
-    figure_width: float
     finding: str
     tables: list[WrittenTable]
     more: list[WrittenTable]
@@ -118,16 +116,22 @@ class Entry:
 
 
 def write_section(
-    section: Section, slug: str, origin: Mapping[str, str], brackets: str, files: dict[str, bytes]
+    section: Section,
+    slug: str,
+    origin: Mapping[str, str],
+    brackets: str,
+    files: dict[str, bytes],
+    figures: FigureFiles,
 ) -> WrittenSection:
-    """Make a section's figure and tables in every format.
+    """Make a section's tables in every format, and order its figure.
 
     Args:
         section: The section.
         slug: The folder of its page's files.
         origin: What each file states: the dataset, the reference and the rate.
         brackets: What a table with intervals says of them.
-        files: Where they go, by their paths.
+        files: Where the tables go, by their paths.
+        figures: Where the figure waits to be drawn.
 
     Returns:
         The section, with where they are.
@@ -138,13 +142,11 @@ def write_section(
         files.update(table.files(f"{slug}/{table.name}", origin))
         return WrittenTable(table, f"{slug}/{table.name}")
 
-    stem, width, finding = None, 0.0, ""
+    stem, finding = None, ""
     if section.figure:
-        figure, finding = section.figure.draw(WIDE), section.figure.finding
-        stem, width = f"{slug}/{section.name}", figure.get_figwidth()
-        files |= {f"{stem}.{ending}": content for ending, content in export(figure, origin).items()}
-        files[f"{stem}.narrow.svg"] = saved(stamp(section.figure.draw(NARROW), origin), "svg")
+        stem, finding = f"{slug}/{section.name}", section.figure.finding
+        figures.wanted[stem] = section.figure, origin
     shown = [written(table) for table in section.tables if table.rows]
     more = [written(table) for table in section.more if table.rows]
     texts = section.name, section.title, section.text
-    return WrittenSection(*texts, stem, width, finding, shown, more)
+    return WrittenSection(*texts, stem, finding, shown, more)

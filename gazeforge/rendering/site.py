@@ -24,6 +24,7 @@ from gazeforge.evidence.checks import UnavailableError, Verdict
 from gazeforge.files.paths import AnyPath
 from gazeforge.files.writing import reserve, write_folder
 from gazeforge.rendering.catalogue import VERIFIED, Finding, survey
+from gazeforge.rendering.figure_files import FigureFiles
 from gazeforge.rendering.glossary import TERMS, linked
 from gazeforge.rendering.latex import latex_paragraphs
 from gazeforge.rendering.leaderboard import board_of
@@ -31,7 +32,6 @@ from gazeforge.rendering.methods import board_methods, methods
 from gazeforge.rendering.pages import Entry, Page, write_section
 from gazeforge.rendering.references import References
 from gazeforge.rendering.sections import Section, board_section, sections_of
-from gazeforge.rendering.style import styled
 from gazeforge.rendering.table import Number
 from gazeforge.rendering.tables import caveat_note
 from gazeforge.rendering.words import (
@@ -45,6 +45,7 @@ from gazeforge.schema.records import to_json
 from gazeforge.schema.reports import ComparisonReport, Report
 from gazeforge.schema.sources import COMBINED_FAMILY
 from gazeforge.schema.suites import leading_member
+from gazeforge.work.resources import Resources
 
 if TYPE_CHECKING:
     from gazeforge.evidence.recordings import Recordings
@@ -54,7 +55,12 @@ _GENERATOR = b'<meta name="generator" content="GazeForge">'
 
 
 def build_site(
-    path: AnyPath, output: AnyPath, *, traces: bool = False, data: Iterable[AnyPath] = ()
+    path: AnyPath,
+    output: AnyPath,
+    *,
+    traces: bool = False,
+    data: Iterable[AnyPath] = (),
+    jobs: int | None = None,
 ) -> Path:
     """Write a static site with the figures and tables of all evidence that verifies.
 
@@ -63,6 +69,7 @@ def build_site(
         output: The site's folder. An earlier site there is replaced.
         traces: Whether to add the trials with the most errors. They show participants' gaze.
         data: The recordings for those, where no project names them.
+        jobs: How many figures are drawn at once, if not one for each core.
 
     Returns:
         The path of the site's `index.html`.
@@ -71,7 +78,7 @@ def build_site(
         >>> gazeforge.build_site("suite/agreement.json", "site").as_posix()
         'site/index.html'
     """
-    folder = Path(output)
+    folder, resources = Path(output), Resources(jobs)
     is_ours = (folder / INDEX).is_file() and _GENERATOR in (folder / INDEX).read_bytes()
     if not is_ours and any((folder / name).exists() for name in (INDEX, PAGES)):
         raise ProtectedError(f"{folder} holds another {INDEX} or {PAGES}. Choose another folder.")
@@ -82,13 +89,17 @@ def build_site(
             from gazeforge.evidence.recordings import Recordings  # Only this needs pandas.
 
             recordings = Recordings([*map(Path, data), *packed], verdict.projects)
-        index, pages = site_files(root, verdict, findings, recordings)
+        index, pages = site_files(root, verdict, findings, resources, recordings)
         publish([(PAGES, partial(write_folder, pages)), (INDEX, index)])
     return folder / INDEX
 
 
 def site_files(
-    root: Path, verdict: Verdict, findings: list[Finding], recordings: "Recordings | None" = None
+    root: Path,
+    verdict: Verdict,
+    findings: list[Finding],
+    resources: Resources,
+    recordings: "Recordings | None" = None,
 ) -> tuple[bytes, dict[str, bytes]]:
     """Make a site.
 
@@ -96,14 +107,17 @@ def site_files(
         root: What was surveyed.
         verdict: The survey's.
         findings: The survey's.
+        resources: How many figures are drawn at once.
         recordings: Where to find gaze, if traces are wanted.
 
     Returns:
         The index, and each file under `pages`.
     """
     site = _Site(root if root.is_dir() else root.parent, verdict, recordings)
-    with styled():
-        entries = [site.add(finding) for finding in findings]
+    entries = [site.add(finding) for finding in findings]
+    site.files |= site.figures.draw(resources)
+    for name, values in site.pages.items():
+        site.files[name] = site.render("page.html", **values)
     entries.sort(key=lambda entry: not (entry.page and entry.page.board))
     answers = [e for e in entries if e.page and (e.members or e.page.report.conditions)]
     site.files[f"{GLOSSARY}.html"] = site.render(f"{GLOSSARY}.html", terms=TERMS)
@@ -125,7 +139,8 @@ class _Site:
     def __init__(self, root: Path, verdict: Verdict, recordings: "Recordings | None") -> None:
         self.root, self.verdict, self.recordings = root, verdict, recordings
         self.files: dict[str, bytes] = {}
-        self.slugs = {GLOSSARY}
+        self.pages: dict[str, dict[str, object]] = {}  # They wait for their figures' widths.
+        self.figures, self.slugs = FigureFiles(), {GLOSSARY}
         self.templates = Environment(
             loader=PackageLoader(__package__),
             autoescape=True,
@@ -133,6 +148,7 @@ class _Site:
             trim_blocks=True,
             lstrip_blocks=True,
         )
+        self.templates.globals["widths_in"] = self.figures.widths_in
         self.templates.tests["figure"] = lambda cell: isinstance(cell, Number)
         self.templates.filters |= {"local": self._local, "shown": _shown, "stored": to_json}
         self.templates.filters["linked"] = _linked
@@ -170,9 +186,7 @@ class _Site:
         self.files[f"{slug}/methods.txt"] = "\n\n".join([*blocks, ""]).encode()
         self.files[f"{slug}/methods.tex"] = latex_paragraphs(blocks)
         self.files[f"{slug}/references.bib"] = mark + references.bibtex()
-        self.files[f"{slug}.html"] = self.render(
-            "page.html", entry=entry, page=page, methods=blocks
-        )
+        self.pages[f"{slug}.html"] = {"entry": entry, "page": page, "methods": blocks}
         return entry
 
     def _slug(self, name: str) -> str:
@@ -197,7 +211,9 @@ class _Site:
             fingerprint=report.report_fingerprint_sha256,
             protocol=to_json(report.protocol),
             limits=report.protocol.limits,
-            sections=[write_section(own, slug, *stated, self.files) for own in sections],
+            sections=[
+                write_section(own, slug, *stated, self.files, self.figures) for own in sections
+            ],
         )
         return page, methods(report, page.fingerprint)
 
@@ -223,7 +239,9 @@ class _Site:
             limits=list(dict.fromkeys(limits)),
         )
         if board:
-            answer = write_section(board_section(board), slug, board.origin, "", self.files)
+            answer = write_section(
+                board_section(board), slug, board.origin, "", self.files, self.figures
+            )
             sections = [answer, *primary.sections]
             suite = replace(suite, board=board, type="native and derived rates", sections=sections)
             return suite, board_methods(board, suite.fingerprint)

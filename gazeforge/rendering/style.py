@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from gazeforge.files.text import printable
 from gazeforge.rendering.table import in_words
@@ -19,6 +20,7 @@ _LETTERS_PER_INCH = 17  # In small print.
 _SETTINGS = {
     "font.size": 9,
     "axes.titlesize": 10,
+    "axes.titley": 1.0,  # Nothing stands above a panel, and searching for that is slow.
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#555555",
@@ -184,4 +186,7 @@ def export(figure: Figure, origin: Mapping[str, str]) -> dict[str, bytes]:
         The SVG and the PDF, by their endings.
     """
     stamp(figure, origin)
+    if hasattr(Text, "set_fontfeatures"):  # A ligature makes a PDF embed its font a second time.
+        for text in figure.findobj(Text):
+            text.set_fontfeatures(["-liga"])
     return {kind: saved(figure, kind) for kind in ("svg", "pdf")}

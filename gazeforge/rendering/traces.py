@@ -3,7 +3,7 @@
 These show participants' data, so they are only drawn on request.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from gazeforge.analyses.predictions import PREDICTION
+from gazeforge.analyses.predictions import PREDICTION, prefixed_columns
 from gazeforge.corpora.corpus import Corpus
 from gazeforge.errors import InputError, listing
 from gazeforge.evidence.checks import UnavailableError
@@ -24,6 +24,7 @@ from gazeforge.rendering.sections import Drawing
 from gazeforge.rendering.style import WIDE, legend, panels, short
 from gazeforge.rendering.words import joined
 from gazeforge.samples.arrays import Array, moving_mean, ratio
+from gazeforge.samples.labels import Labels
 from gazeforge.samples.trial import Trial, describe
 from gazeforge.schema.reports import SECOND_ANNOTATOR, Report
 
@@ -97,7 +98,7 @@ class Traces:
                     f"A hard trial for {who}: {describe(trial.key)}. Share of its samples "
                     f"mislabelled: {shares}."
                 )
-                yield Drawing(partial(self._figure, index, rows), caption)
+                yield Drawing(self._drawing(index, rows), caption)
 
     def trial(self, trial_id: str, participant_id: str | None, span_s: Sequence[float]) -> Figure:
         """Draw one trial.
@@ -121,11 +122,14 @@ class Traces:
         first, stop = np.searchsorted(self.trials[index].timestamp_ms / 1000, span_s)
         if stop <= first:
             raise InputError(f"{describe(found[0])} has no sample in {tuple(span_s)} s.")
-        return self._figure(index, slice(first, stop), WIDE)
+        return self._drawing(index, slice(first, stop))(WIDE)
 
-    def _figure(self, index: int, rows: slice, width: float) -> Figure:
+    def _drawing(self, index: int, rows: slice) -> Callable[[float], Figure]:
         own = self.table.iloc[self._first[index] :].iloc[rows]
-        return _draw(self.trials[index].excerpt(rows), own, self.report, width)
+        gap_factor = self.report.settings.scoring.max_gap_factor
+        bands = {"Reference": own["reference"].array}
+        bands |= {name: column.array for name, column in prefixed_columns(own, PREDICTION).items()}
+        return partial(_draw, self.trials[index].excerpt(rows), bands, gap_factor)
 
 
 def _worst_window(wrong: Array, width: int) -> slice:
@@ -134,9 +138,7 @@ def _worst_window(wrong: Array, width: int) -> slice:
     return slice(start, start + width)
 
 
-def _draw(trial: Trial, rows: pd.DataFrame, report: Report, width: float) -> Figure:
-    bands = {"Reference": rows["reference"]}
-    bands |= {c.removeprefix(PREDICTION): rows[c] for c in rows if c.startswith(PREDICTION)}
+def _draw(trial: Trial, bands: Mapping[str, Labels], gap_factor: float, width: float) -> Figure:
     heights = [1.5, 0.24 * len(bands)]
     figure, (gaze, events) = panels(
         2, 1, width, 0.7 + sum(heights), sharex=True, height_ratios=heights
@@ -145,9 +147,9 @@ def _draw(trial: Trial, rows: pd.DataFrame, report: Report, width: float) -> Fig
     for name, values, colour in zip("xy", trial.position(), ("#222222", "#999999"), strict=True):
         [marks[name]] = gaze.plot(trial.timestamp_ms / 1000, values, color=colour, linewidth=1)
     gaze.set_ylabel("Gaze (°)" if trial.geometry else "Gaze (px)")
-    timeline = Timeline.of_trials([trial], report.settings.scoring.max_gap_factor)
+    timeline = Timeline.of_trials([trial], gap_factor)
     for row, labels in enumerate(bands.values()):
-        found, names = timeline.events(labels.array.codes), labels.array.categories
+        found, names = timeline.events(labels.codes), labels.categories
         spans = np.column_stack([found.start_ms, found.end_ms - found.start_ms]) / 1000
         events.broken_barh(
             spans, (row - 0.4, 0.8), facecolors=[class_colour(n) for n in names[found.code]]

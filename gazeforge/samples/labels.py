@@ -1,6 +1,7 @@
 """Columns of labels and ids, held as categoricals: a list of names, and a code for each row."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import compress
 from typing import Any, TypeAlias
 
@@ -70,7 +71,13 @@ def from_codes(codes: Array, names: Iterable[str]) -> pd.Categorical:
     Returns:
         The categorical.
     """
-    return pd.Categorical.from_codes(codes, pd.Index(list(names), dtype=object), validate=False)
+    return pd.Categorical.from_codes(codes, dtype=_dtype(tuple(names)), validate=False)
+
+
+@lru_cache(maxsize=256)
+def _dtype(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Making one takes longer than most of what is done with a short trial's labels."""
+    return pd.CategoricalDtype(pd.Index(names, dtype=object))
 
 
 def vocabulary(columns: Iterable[Labels]) -> tuple[str, ...]:

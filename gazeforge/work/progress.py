@@ -13,6 +13,7 @@ from threading import Event, Thread
 
 SHOWN_AFTER_S = 2
 LOG_EVERY_S = 5  # The pause grows with the time that has passed, so that a long log stays short.
+TRUST_S = 3  # The guesses weigh as much as so many seconds of steps, whose first are often slow.
 
 
 class Progress:
@@ -47,10 +48,8 @@ class Progress:
     @property
     def left_s(self) -> float:
         """The time that it will still take, or 0 if it is overdue."""
-        pace = 1 / self.workers
-        guessed_s = sum(self.steps_s[step] for step in self.done)
-        if guessed_s and len(self.done) >= self.workers:
-            pace = (self._advanced - self._began) / guessed_s
+        guessed_s = sum(self.steps_s[step] for step in self.done) + TRUST_S * self.workers
+        pace = (self._advanced - self._began + TRUST_S) / guessed_s
         inner = self.inner
         return max(pace * sum(self.steps_s) - self.elapsed_s, inner.left_s if inner else 0)
 
