@@ -14,7 +14,7 @@ import pandas as pd
 from msgspec import structs
 
 from gazeforge.analyses.derivation import Derivation
-from gazeforge.analyses.predictions import ANNOTATION, TableLayout, prefixed_columns
+from gazeforge.analyses.predictions import ANNOTATION, SCORED_PER_S, TableLayout, prefixed_columns
 from gazeforge.analyses.reporting import Outcome, corpus_protocol, make_report
 from gazeforge.analyses.track_loss import labels_in, track_loss_label
 from gazeforge.corpora.corpus import Corpus, LabelledTrials, misalignment
@@ -43,6 +43,7 @@ from gazeforge.schema.metrics import (
 )
 from gazeforge.schema.reports import ReportProtocol
 from gazeforge.schema.settings import AGREEMENT, Settings
+from gazeforge.work.progress import working
 
 METHOD_VERSION = 1
 METHOD = Method(name="agreement", version=METHOD_VERSION)
@@ -151,7 +152,11 @@ def score_annotations(
         The scores.
     """
     annotators = _Annotators(table, settings, excluded)
-    pairs = [annotators.compare(left, right) for left, right in combinations(annotators.codes, 2)]
+    named, pairs = list(combinations(annotators.codes, 2)), []
+    with working("Comparing", [len(table) / SCORED_PER_S] * len(named)) as progress:
+        for left, right in named:
+            pairs.append(annotators.compare(left, right))
+            progress.advance()
     uncertainty = annotators.layout.bootstrap.describe()
     each = annotators.against_the_others(pairs) if len(annotators.codes) > 2 else []
     first = structs.asdict(pairs[0])

@@ -242,6 +242,21 @@ class Model:
                     detector.fit(self.protected(_with_own_classes(list(map(evened, training)))))
         return ReadyModel(self, detector)
 
+    def on_excerpts(self, training: Sequence[Trial]) -> tuple[Self, Sequence[Trial]]:
+        """Cut training trials down to what a fit will use, before they are sent to a worker.
+
+        Args:
+            training: Labelled trials on even clocks.
+
+        Returns:
+            A model and trials that give the same fit.
+        """
+        if not (self.learns and isinstance(self.prototype, classifier.SampleClassifier)):
+            return self, training
+        used = classifier.excerpts(training, self.parameters["max_training_rows"])
+        unlimited = {**self.parameters, "max_training_rows": sum(map(len, used))}
+        return replace(self, parameters=unlimited), used
+
     def protected(self, trials: Sequence[Trial]) -> Sequence[Trial]:
         """Keep a user's detector from editing arrays that the others see.
 

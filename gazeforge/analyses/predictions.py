@@ -27,11 +27,13 @@ from gazeforge.samples.columns import IDS, RATE
 from gazeforge.samples.labels import as_labels, categorise
 from gazeforge.samples.uneven import are_uneven, gap_factors
 from gazeforge.schema.settings import Settings
+from gazeforge.work.progress import working
 
 # Columns are named by one of these, then a model or annotator, and for probabilities a class.
 PREDICTION, PROBABILITY, ANNOTATION = "prediction:", "probability:", "label:"
 EVENTS = "events:"
 _EVENTS_CELL = msgspec.json.Decoder(list[tuple[str, float, float]])
+SCORED_PER_S = 4e6  # About so many labels are scored in a second.
 MAX_STORED_VALUES = 2_000_000_000
 
 
@@ -112,7 +114,8 @@ def encode_table(table: pd.DataFrame) -> bytes:
         The bytes of its file.
     """
     buffer = io.BytesIO()
-    write_parquet(table, buffer)
+    with working("Writing", [table.size / 50e6]):
+        write_parquet(table, buffer)
     return buffer.getvalue()
 
 

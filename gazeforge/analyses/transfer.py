@@ -19,7 +19,7 @@ from gazeforge.analyses.comparison.cross_dataset import combined_corpus, dataset
 from gazeforge.analyses.comparison.fitting import gather_held_out, plan_held_out
 from gazeforge.analyses.comparison.scoring import score_table
 from gazeforge.analyses.comparison.study import Answers, Study
-from gazeforge.analyses.detection.labeller import label_with
+from gazeforge.analyses.detection.answers import Answer, learned_jobs
 from gazeforge.analyses.detection.training import Trainer, can_teach, nominal_rate_hz
 from gazeforge.analyses.detection.training_data import Lessons, TrainingData, in_one_vocabulary
 from gazeforge.analyses.fit_cache import Arrays, Fit
@@ -44,7 +44,6 @@ from gazeforge.schema.reports import (
 )
 from gazeforge.schema.settings import COMPARISON, TRANSFER, Settings
 from gazeforge.work.pool import Job
-from gazeforge.work.resources import Resources
 
 METHOD_VERSION = 1
 METHOD = Method(name="transfer", version=METHOD_VERSION, uses=("noise-training", "ranking"))
@@ -200,5 +199,5 @@ def _plan_across(trainer: Trainer, datasets: Sequence[Sequence[Trial]]) -> Fit:
 
 
 def _label_all(trainer: Trainer, datasets: Sequence[Sequence[Trial]]) -> Arrays:
-    answers = (label_with(trainer, trials, Resources(jobs=1)).labelling for trials in datasets)
-    return packed([replace(answer, probabilities={}) for answer in answers])
+    answers = [Answer.joined([job.run() for job in learned_jobs(trainer, own)]) for own in datasets]
+    return packed([replace(answer.labelling, probabilities={}) for answer in answers])

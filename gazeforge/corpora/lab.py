@@ -24,7 +24,7 @@ from gazeforge.files.hashes import file_digest, fingerprint
 from gazeforge.files.paths import AnyPath
 from gazeforge.files.tables.columns import mapped
 from gazeforge.files.tables.limits import MAX_FILE_BYTES
-from gazeforge.files.tables.reading import read_table
+from gazeforge.files.tables.reading import read_table, seconds_to_read
 from gazeforge.samples.coded_spans import with_long_blanks_uncoded
 from gazeforge.samples.columns import (
     ANNOTATOR,
@@ -65,6 +65,7 @@ from gazeforge.schema.specs import (
     SpecSource,
     read_spec,
 )
+from gazeforge.work.progress import working
 
 METHOD_VERSION = 2
 METHOD = Method(
@@ -107,6 +108,14 @@ def load_lab_corpus(
     Returns:
         The corpus.
     """
+    reading_s = (
+        len(table) / 5e6 if isinstance(table, pd.DataFrame) else seconds_to_read(Path(table))
+    )
+    with working("Reading", [2 * reading_s]):  # Checking takes as long again.
+        return _load(table, specification, required)
+
+
+def _load(table: Table, specification: SpecSource, required: Collection[str] | None) -> Corpus:
     spec, written = read_spec(specification)
     frame, file = _read(table, spec)
     with located(table if file.sha256 else "The table"):

@@ -12,6 +12,7 @@ from gazeforge.errors import InputError, listing
 from gazeforge.files.documents import JsonObject, require_file
 from gazeforge.files.hashes import file_digest, fingerprint
 from gazeforge.files.paths import inside
+from gazeforge.files.tables.reading import seconds_to_read
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.labels import Labels, from_codes
 from gazeforge.samples.trial import Trial
@@ -20,6 +21,7 @@ from gazeforge.schema.methods import CorpusMethod
 from gazeforge.schema.reports import Intake
 from gazeforge.schema.settings import Settings
 from gazeforge.schema.sources import FolderSource, PinnedSource
+from gazeforge.work.progress import working
 
 Content = TypeVar("Content")
 MAX_FILE_BYTES = 256 * 2**20
@@ -120,14 +122,16 @@ def read_each(
     if not paths:
         raise InputError(f"The folder lacks files that {corpus.card.name} needs. {remedy}")
     contents = []
-    for path in paths:
-        require_file(path, MAX_FILE_BYTES)
-        try:
-            contents.append(read(path))
-        except (ValueError, LookupError, OSError, EOFError) as error:
-            raise InputError(
-                f"{path} is no file of {corpus.card.name}: {error}. {remedy}"
-            ) from None
+    with working("Reading", list(map(seconds_to_read, paths))) as progress:
+        for path in paths:
+            require_file(path, MAX_FILE_BYTES)
+            try:
+                contents.append(read(path))
+            except (ValueError, LookupError, OSError, EOFError) as error:
+                raise InputError(
+                    f"{path} is no file of {corpus.card.name}: {error}. {remedy}"
+                ) from None
+            progress.advance()
     return contents
 
 

@@ -12,9 +12,9 @@ from gazeforge.detectors.features import context_radius, features
 from gazeforge.detectors.interface import Labelling, Task, effective_window
 from gazeforge.detectors.perceptron import fitting_perceptrons
 from gazeforge.errors import InputError
-from gazeforge.samples.arrays import Array
+from gazeforge.samples.arrays import Array, batches
 from gazeforge.samples.labels import among, encode, from_codes, vocabulary
-from gazeforge.samples.trial import Trial, batches
+from gazeforge.samples.trial import Trial
 from gazeforge.schema.labels import MOVEMENTS, UNCODED
 from gazeforge.schema.methods import Method, Setting, whole
 from gazeforge.schema.metrics import Window

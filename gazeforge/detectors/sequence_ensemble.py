@@ -20,9 +20,9 @@ from gazeforge.detectors.committee import Committee
 from gazeforge.detectors.interface import Labelling
 from gazeforge.detectors.sequence_features import drift_features, timing_features
 from gazeforge.errors import InputError
-from gazeforge.samples.arrays import Array, changes, runs
+from gazeforge.samples.arrays import Array, batches, changes, runs
 from gazeforge.samples.labels import count_labels, encode, from_codes
-from gazeforge.samples.trial import QUARTERS, Trial, TrialKey, batches
+from gazeforge.samples.trial import QUARTERS, Trial, TrialKey
 from gazeforge.schema.labels import FIXATION, MOVEMENTS, PURSUIT
 from gazeforge.schema.methods import DetectorMethod
 

@@ -39,6 +39,9 @@ from gazeforge.schema.methods import ScoresMethod
 from gazeforge.schema.metrics import HeldOutScores
 from gazeforge.schema.reports import SECOND_ANNOTATOR, AgreementReport, Report, predictions_name
 from gazeforge.schema.stored import REBUILD
+from gazeforge.work.progress import working
+
+BYTES_PER_S = 2e6  # About so much of a predictions file is checked in a second.
 
 
 def check_numbers(verdict: Verdict, data: Sequence[Path]) -> None:
@@ -49,23 +52,32 @@ def check_numbers(verdict: Verdict, data: Sequence[Path]) -> None:
         data: Recordings that the user named.
     """
     recordings, recomputed = Recordings(data, verdict.projects), False
-    for path, report in verdict.reports.items():
-        if verdict.is_archived(path) and not path.with_name(predictions_name(path.name)).exists():
-            continue
-        with verdict.that(checks.SCORES, path, "every score follows from its predictions", [path]):
-            table = read_predictions(path, report)
-            _require_scores(path, report, table)
-        recomputed |= verdict.last_status != NOT_CHECKED
-        if verdict.last_status in (PASSED, STALE):
-            claim = "its reference labels, folds and counts follow from the recordings"
-            with verdict.that(checks.REPLAY, path, claim, [path]):
-                require_replay(path, report, table, recordings)
+    steps_s = [report.predictions.size_bytes / BYTES_PER_S for report in verdict.reports.values()]
+    with working("Recomputing", steps_s) as progress:
+        for path, report in verdict.reports.items():
+            recomputed |= _check_report(verdict, path, report, recordings)
+            progress.advance()
     for project in verdict.projects:
         check_imports(verdict, project)
     _clear_unaffected(verdict)
     if not recomputed:
         with verdict.that(checks.SCORES, "--recompute", ""):
             raise EvidenceError("--recompute found no predictions to recompute from.", checks.PULL)
+
+
+def _check_report(verdict: Verdict, path: Path, report: Report, recordings: Recordings) -> bool:
+    """Returns whether it had predictions to check."""
+    if verdict.is_archived(path) and not path.with_name(predictions_name(path.name)).exists():
+        return False
+    with verdict.that(checks.SCORES, path, "every score follows from its predictions", [path]):
+        table = read_predictions(path, report)
+        _require_scores(path, report, table)
+    status = verdict.last_status
+    if status in (PASSED, STALE):
+        claim = "its reference labels, folds and counts follow from the recordings"
+        with verdict.that(checks.REPLAY, path, claim, [path]):
+            require_replay(path, report, table, recordings)
+    return status != NOT_CHECKED
 
 
 def _clear_unaffected(verdict: Verdict) -> None:

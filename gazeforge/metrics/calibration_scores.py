@@ -20,6 +20,7 @@ METHOD = ScoresMethod(
 )
 
 BINS = 10  # They are (0, 0.1], (0.1, 0.2] and so on.
+BLOCK_ROWS = 200_000  # Counting so many at a time takes less memory, and less time.
 _BIN_SLACK = 1e-5  # Undoes float32 rounding at their edges.
 
 
@@ -32,12 +33,20 @@ def count(pairing: Pairing) -> Tally:
     Returns:
         Each trial's squared error, and the samples, confidence and correct answers of each bin.
     """
-    rows = slice(None) if pairing.probabilities else slice(0)
+    starts = range(0, len(pairing.trial) if pairing.probabilities else 0, BLOCK_ROWS)
+    tally = _count_rows(pairing, slice(0))
+    for start in starts:
+        for name, counts in _count_rows(pairing, slice(start, start + BLOCK_ROWS)).items():
+            tally[name] += counts
+    return tally
+
+
+def _count_rows(pairing: Pairing, rows: slice) -> Tally:
     trial, reference = pairing.trial[rows], pairing.reference[rows]
     confidence, top = np.zeros(len(trial)), np.zeros_like(reference)
     squared_error = np.ones(len(trial))
     for code, column in pairing.probabilities.items():
-        probability = column.astype(float)
+        probability = column[rows].astype(float)
         squared_error += probability * (probability - 2 * (reference == code))
         top[probability > confidence] = code
         confidence = np.maximum(confidence, probability)

@@ -14,6 +14,7 @@ from gazeforge.files.git import keep_out_of_git
 from gazeforge.files.hashes import file_digest
 from gazeforge.files.paths import AnyPath, Paths, file_stem, files_in
 from gazeforge.files.scratch import scratch_folder
+from gazeforge.files.tables.reading import seconds_to_read
 from gazeforge.files.tables.writing import require_writable, write_table
 from gazeforge.files.writing import reserve
 from gazeforge.readers import coded_excerpts, intervals
@@ -43,6 +44,7 @@ from gazeforge.schema.labels import UNCODED
 from gazeforge.schema.methods import Method
 from gazeforge.schema.records import to_json
 from gazeforge.schema.specs import SYNTHETIC
+from gazeforge.work.progress import working
 from gazeforge.work.resources import Resources
 
 METHOD_VERSION = 2
@@ -58,6 +60,8 @@ METHOD = Method(
     },
     shown_by_replay=(2,),
 )
+
+READINGS_PER_IMPORT = 2  # With its labels and its writing, an import takes so many times as long.
 
 
 @dataclass(frozen=True, repr=False)
@@ -140,15 +144,16 @@ def _import_files(
         tables = {name: Path(path) for name, path in labels.items()}
     else:
         tables = name_annotators((file_stem(path), path) for path in files_in(labels))
-    if output is None:
-        return _import(paths, tables, declared, resources)
-    target = Path(output)
-    require_writable(target)
-    inputs = [*paths, *tables.values()]
-    with reserve(target.parent, [target.name], overwrite=overwrite, inputs=inputs) as publish:
-        imported = _import(paths, tables, declared, resources)
-        keep_out_of_git(target.parent, [target.name])
-        publish({target.name: lambda path: write_table(imported.data, path)})
+    with working("Importing", [READINGS_PER_IMPORT * sum(map(seconds_to_read, paths))]):
+        if output is None:
+            return _import(paths, tables, declared, resources)
+        target = Path(output)
+        require_writable(target)
+        inputs = [*paths, *tables.values()]
+        with reserve(target.parent, [target.name], overwrite=overwrite, inputs=inputs) as publish:
+            imported = _import(paths, tables, declared, resources)
+            keep_out_of_git(target.parent, [target.name])
+            publish({target.name: lambda path: write_table(imported.data, path)})
     return imported
 
 
@@ -175,6 +180,7 @@ def _import(
     gaze = read_gaze(paths, options, resources)
     methods = [METHOD.name, *gaze.readers]
     data, to_join = stack(gaze.frames), gaze.trials
+    gaze.frames.clear()  # Or a large study would be held twice.
     is_vouched_for = options.gaze_origin == "top-left" and options.gaze_unit in (None, "px")
     if gaze.readers == {PLAIN_TABLE} and not is_vouched_for:
         with located(listing(paths, 2)):
@@ -204,8 +210,7 @@ def _import(
         if annotation.labels:
             found[name] = annotation
     if found:
-        pieces = [_labelled(data, gaze.rows, name, tables[name], found[name]) for name in found]
-        data = stack([*pieces, *_uncoded(data, gaze.rows, found.values())])
+        data = _with_labels(data, gaze.rows, tables, found)
         methods.append(intervals.METHOD.name)
     data[IMPORT_METHODS] = constant(import_mark(registry.versions_of(methods)), len(data))
     leading = [name for name in (*IDS, *GAZE, LABEL, ANNOTATOR) if name in data]
@@ -227,26 +232,30 @@ def _on_clock(trial: Trial, time_ms: Array) -> Trial:
     return replace(trial, timestamp_ms=time_ms)
 
 
-def _labelled(
-    gaze: pd.DataFrame, rows: Mapping[TrialKey, Array], name: str, path: Path, found: Annotation
+def _with_labels(
+    gaze: pd.DataFrame,
+    rows: Mapping[TrialKey, Array],
+    tables: Mapping[str, Path],
+    found: Mapping[str, Annotation],
 ) -> pd.DataFrame:
-    coded = gaze.iloc[np.concatenate([rows[key] for key in found.labels])]
-    marks = {k: constant(" ".join(sorted(v)), len(coded)) for k, v in found.marks.items()}
-    return coded.assign(
-        **marks,
-        event_label=join_labels(list(found.labels.values())),
-        annotator_id=constant(name, len(coded)),
-        labels_sha256=constant(file_digest(path), len(coded)),
-    )
+    """Each annotator's copy of the trials that they coded, then the trials that nobody coded.
+
+    Those have no annotator, and `detect` can still label them.
+    """
+    keys = [key for annotation in found.values() for key in annotation.labels]
+    pieces = [_label_columns(name, tables[name], annotation) for name, annotation in found.items()]
+    coded = set(keys)
+    uncoded = [key for key in rows if key not in coded]
+    if uncoded:
+        length = sum(len(rows[key]) for key in uncoded)
+        pieces.append(pd.DataFrame({LABEL: constant(UNCODED, length)}))
+    copies = gaze.take(np.concatenate([rows[key] for key in (*keys, *uncoded)]))
+    return copies.reset_index(drop=True).assign(**stack(pieces))
 
 
-def _uncoded(
-    gaze: pd.DataFrame, rows: Mapping[TrialKey, Array], annotations: Iterable[Annotation]
-) -> list[pd.DataFrame]:
-    """The trials that nobody coded. They have no annotator, and `detect` can still label them."""
-    coded = set().union(*(annotation.labels for annotation in annotations))
-    left = [own for key, own in rows.items() if key not in coded]
-    if not left:
-        return []
-    uncoded = gaze.iloc[np.concatenate(left)]
-    return [uncoded.assign(event_label=constant(UNCODED, len(uncoded)))]
+def _label_columns(name: str, path: Path, found: Annotation) -> pd.DataFrame:
+    labels = join_labels(list(found.labels.values()))
+    marks = {column: " ".join(sorted(values)) for column, values in found.marks.items()}
+    marks |= {ANNOTATOR: name, "labels_sha256": file_digest(path)}
+    columns = {column: constant(text, len(labels)) for column, text in marks.items()}
+    return pd.DataFrame({LABEL: labels, **columns})

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from gazeforge.errors import InputError, located
+from gazeforge.files.tables.reading import seconds_to_read
 from gazeforge.readers.exports import CALIBRATION
 from gazeforge.readers.gaze_files import read_gaze_file
 from gazeforge.readers.names import discreet_trial_id, refuse_one_person_twice
@@ -20,8 +21,6 @@ from gazeforge.samples.trial import Trial, TrialKey, describe
 from gazeforge.schema.import_options import ImportOptions
 from gazeforge.work.pool import Job, run_jobs
 from gazeforge.work.resources import Resources
-
-FILE_S, BYTES_PER_S = 0.01, 100e6  # A guess at what reading a file takes.
 
 
 @dataclass
@@ -62,7 +61,7 @@ def read_gaze(paths: Sequence[Path], options: ImportOptions, resources: Resource
     jobs = [
         Job(
             partial(read_gaze_file, path, reader, options),
-            FILE_S + path.stat().st_size / BYTES_PER_S,
+            seconds_to_read(path),
         )
         for path, reader in recordings
     ]

@@ -1,11 +1,13 @@
 """The array type, and the index arithmetic that runs and windows share."""
 
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+T = TypeVar("T")
 
 
 def changes(values: Array) -> Array:
@@ -76,6 +78,29 @@ def moving_mean(values: Array, radius: int) -> Array:
     first, stop = window_bounds(len(values), radius)
     total = running_total(values)
     return (total[stop] - total[first]) / (stop - first)
+
+
+def batches(items: Iterable[T], rows: int, size: Callable[[Any], int] = len) -> Iterator[list[T]]:
+    """Group consecutive trials or tables.
+
+    Args:
+        items: The trials or tables.
+        rows: A batch is full once it has this many samples.
+        size: Counts an item's samples.
+
+    Yields:
+        Each batch.
+    """
+    batch: list[T] = []
+    held = 0
+    for item in items:
+        batch.append(item)
+        held += size(item)
+        if held >= rows:
+            yield batch
+            batch, held = [], 0
+    if batch:
+        yield batch
 
 
 def ratio(numerator: Any, denominator: Any) -> Array:

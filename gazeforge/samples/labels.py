@@ -131,7 +131,10 @@ def join_labels(pieces: Sequence[Labels]) -> Labels:
         One column, with only the categories that occur.
     """
     names = vocabulary(pieces)
-    codes = np.concatenate([encode(piece, names) for piece in pieces])
+    position = {name: index for index, name in enumerate(names)}
+    codes = np.concatenate(
+        [_lookup(own.categories.tolist(), position)[own.codes] for own in pieces]
+    )
     occurs = np.zeros(len(names) + 1, dtype=bool)
     occurs[codes] = True
     used = list(compress(names, occurs))
@@ -165,7 +168,10 @@ def with_categories(labels: Labels, names: Sequence[str]) -> Labels:
 
 
 def _positions(wanted: Sequence[str], names: Sequence[str]) -> Array:
+    return _lookup(wanted, {name: index for index, name in enumerate(names)})
+
+
+def _lookup(wanted: Sequence[str], position: Mapping[str, int]) -> Array:
     """A lookup table whose last entry sends the missing code, -1, to itself."""
-    position = {name: index for index, name in enumerate(names)}
-    kind = np.int8 if len(names) < 127 else np.int32
+    kind = np.int8 if len(position) < 127 else np.int32
     return np.array([*(position.get(name, -1) for name in wanted), -1], dtype=kind)

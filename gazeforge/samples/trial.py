@@ -1,6 +1,6 @@
 """One continuous recording: what detectors are given, and what corpora are made of."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -185,25 +185,3 @@ class Trial:
         for column in (self.timestamp_ms, self.x_px, self.y_px):
             hasher.update(np.ascontiguousarray(column).data)
         return hasher.digest()
-
-
-def batches(trials: Iterable[Trial], rows: int) -> Iterator[list[Trial]]:
-    """Group consecutive trials.
-
-    Args:
-        trials: The trials.
-        rows: A batch is full once it has this many samples.
-
-    Yields:
-        Each batch.
-    """
-    batch: list[Trial] = []
-    held = 0
-    for trial in trials:
-        batch.append(trial)
-        held += len(trial)
-        if held >= rows:
-            yield batch
-            batch, held = [], 0
-    if batch:
-        yield batch

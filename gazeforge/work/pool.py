@@ -6,7 +6,7 @@ worker joins in when it is ready. No job's result depends on where it ran.
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack, suppress
 from importlib import import_module
@@ -41,7 +41,7 @@ class Job(NamedTuple, Generic[T]):
 
 def run_jobs(
     title: str, jobs: Sequence[Job[T]], resources: Resources, modules: Sequence[str] = ()
-) -> Iterator[T]:
+) -> Generator[T, None, None]:
     """Run some jobs, and show their progress.
 
     Args:

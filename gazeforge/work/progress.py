@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event, Thread
 
+QUIET = "GAZEFORGE_QUIET"
 SHOWN_AFTER_S = 2
 LOG_EVERY_S = 5  # The pause grows with the time that has passed, so that a long log stays short.
 TRUST_S = 3  # The guesses weigh as much as so many seconds of steps, whose first are often slow.
@@ -92,7 +93,7 @@ def working(
     display = Thread(target=_display, args=(progress, finished), daemon=True)
     if outer:
         outer.inner = progress
-    elif shown and not os.environ.get("GAZEFORGE_QUIET"):
+    elif shown and not os.environ.get(QUIET):
         display.start()
     _current.set(progress)
     try:

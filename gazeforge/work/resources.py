@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike
 
 from gazeforge.errors import InputError
-from gazeforge.files.paths import AnyPath
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Resources:
     """
 
     jobs: int | None = None
-    cache_dir: AnyPath | None = None
+    cache_dir: str | PathLike[str] | None = None
     scheduler: str | None = None
     progress: Callable[[int, int], None] | None = None
 

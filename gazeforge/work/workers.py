@@ -11,8 +11,11 @@ from contextlib import contextmanager
 from threading import Thread
 
 from gazeforge.errors import InputError
+from gazeforge.work.progress import QUIET
 
-_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+_ENVIRONMENT = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", QUIET), "1"
+)
 
 
 @contextmanager
@@ -28,7 +31,7 @@ def local_workers(count: int) -> Iterator[Executor]:
     from joblib.externals.loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(
-        count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+        count, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
     )
     try:
         with warnings.catch_warnings():

@@ -17,6 +17,7 @@ from gazeforge.analyses.packed_answers import packed, unpacked
 from gazeforge.detectors.interface import Labelling, Task, join
 from gazeforge.errors import InputError
 from gazeforge.samples.trial import Trial
+from gazeforge.samples.uneven import evened
 from gazeforge.work.pool import Job
 from gazeforge.work.resources import Resources
 
@@ -99,7 +100,7 @@ def _plan(condition: Condition, model: Model) -> Iterator[Fit]:
     elif not model.is_built_in or model.seconds_to_label(len(condition.scored)) <= QUICK_S:
         return
     fold_of = np.array([condition.fold_of(trial) for trial in labelled])
-    labelled_keys = list(map(fit_cache.trial_key, labelled))
+    labelled_keys, labelled = list(map(fit_cache.trial_key, labelled)), list(map(evened, labelled))
     for fold, task in condition.tasks.items():
         trains = fold_of != fold
         if model.learns and not trains.any():
@@ -118,12 +119,12 @@ def _plan(condition: Condition, model: Model) -> Iterator[Fit]:
         )
         seconds = model.seconds_to_fit(sum(map(len, training)))
         seconds += model.seconds_to_label(sum(map(len, held_out)))
-        run = partial(_fit_and_label, model.in_fold(fold), task, training, held_out)
+        run = partial(_fit_and_label, *model.in_fold(fold).on_excerpts(training), task, held_out)
         yield Fit(model, key, Job(run, seconds))
 
 
 def _fit_and_label(
-    model: Model, task: Task, training: Sequence[Trial], held_out: Sequence[Trial]
+    model: Model, training: Sequence[Trial], task: Task, held_out: Sequence[Trial]
 ) -> Arrays:
     return packed([model.ready(task, training).label(held_out)])
 

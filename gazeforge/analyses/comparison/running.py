@@ -19,6 +19,7 @@ from gazeforge.analyses.comparison.scoring import score_table
 from gazeforge.analyses.comparison.study import Answers, Study
 from gazeforge.analyses.lineup import build_models, require_free_name
 from gazeforge.analyses.models import Model
+from gazeforge.analyses.predictions import SCORED_PER_S
 from gazeforge.analyses.reporting import Outcome, make_report
 from gazeforge.analyses.request import Request
 from gazeforge.corpora.corpus import Corpus
@@ -28,6 +29,7 @@ from gazeforge.samples.labels import count_labels
 from gazeforge.schema.metrics import ConditionMetrics, SeveralConditions
 from gazeforge.schema.reports import BUILT_IN, EXTERNAL, VENDOR, DetectorRecord
 from gazeforge.schema.settings import COMPARISON, LEADERBOARD, SENSITIVITY
+from gazeforge.work.progress import working
 from gazeforge.work.resources import Resources
 
 
@@ -92,11 +94,14 @@ def run_studies(studies: Sequence[Study], request: Request) -> list[Scored]:
             wanted += [(condition, model) for model in own]
     labellings = iter(predict_held_out(wanted, request.resources))
     results = []
-    for study, by_condition, given in zip(studies, tuned, external, strict=True):
-        answers = []
-        for models, outside in zip(by_condition, given, strict=True):
-            answers.append({model.name: next(labellings) for model in models} | outside)
-        results.append(_score(study, by_condition, answers, request))
+    steps_s = [s.rows * len(own) / SCORED_PER_S for s, own in zip(studies, lineups, strict=True)]
+    with working("Scoring", steps_s, shown=not request.resources.progress) as progress:
+        for study, by_condition, given in zip(studies, tuned, external, strict=True):
+            answers = []
+            for models, outside in zip(by_condition, given, strict=True):
+                answers.append({model.name: next(labellings) for model in models} | outside)
+            results.append(_score(study, by_condition, answers, request))
+            progress.advance()
     return results
 
 

@@ -1,6 +1,7 @@
 """`gazeforge detect`: unlabelled tables in; samples, events, trials and a provenance record out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from gazeforge.files.git import keep_out_of_git
 from gazeforge.files.hashes import digest, file_digest
 from gazeforge.files.paths import AnyPath, Paths, file_stem, files_in, files_under
 from gazeforge.files.scratch import scratch_folder
-from gazeforge.files.tables.reading import read_table
+from gazeforge.files.tables.reading import read_table, seconds_to_read
 from gazeforge.files.tables.writing import write_table
 from gazeforge.files.writing import Content, reserve, write_folder
 from gazeforge.readers.data_frames import as_files
@@ -25,8 +26,10 @@ from gazeforge.samples.columns import GAZE, IDS, sample_columns
 from gazeforge.schema.methods import Value
 from gazeforge.schema.provenance import PROVENANCE, LabelledInput
 from gazeforge.schema.stored import read_provenance
+from gazeforge.work.progress import Progress, working
 
 BIDS = "bids"
+READINGS_PER_LABELLING = 10  # Labelling a table takes about so many times as long as reading it.
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,7 +108,10 @@ def detect_events(
                     f"{Path(output) / BIDS} already exists. Choose another output."
                 )
             run = DetectionRun(like, datasets, match_noise, cache, options)
-            publish(_files(run, paths, bids))
+            steps_s = [READINGS_PER_LABELLING * seconds_to_read(path) for path in paths]
+            shown = working("Labelling", steps_s, shown=not run.request.resources.progress)
+            with shown as progress, closing(_files(run, paths, bids, progress)) as files:
+                publish(files)
             keep_out_of_git(Path(output), [*names, BIDS] if bids else names)
     return Detection(run.provenance())
 
@@ -139,20 +145,23 @@ def _output_names(table: Path) -> list[str]:
     return [f"{file_stem(table)}.{part}.csv" for part in Tables._fields]
 
 
-def _files(run: DetectionRun, paths: Sequence[Path], bids: bool) -> Iterator[tuple[str, Content]]:
+def _files(
+    run: DetectionRun, paths: Sequence[Path], bids: bool, progress: Progress
+) -> Generator[tuple[str, Content], None, None]:
     taken: set[str] = set()
     for_bids: dict[str, bytes] = {}
-    for done, path in enumerate(paths):
-        if run.request.resources.progress:
-            run.request.resources.progress(done, len(paths))
-        frame = read_table(path, sample_columns((*IDS, *GAZE))).frame
-        tables = run.label(frame, path, file_digest(path))
+    columns, tell = sample_columns((*IDS, *GAZE)), run.request.resources.progress
+    prepared = (run.prepare(read_table(p, columns).frame, p, file_digest(p)) for p in paths)
+    for path, tables in zip(paths, run.label(prepared), strict=True):
+        if tell:
+            tell(len(progress.done), len(paths))
         for name, table in zip(_output_names(path), tables, strict=True):
             yield name, partial(_write, table, run.inputs[-1])
         if bids:
             own = {SIDECAR: sidecar(), **dict(events_files(tables.events, taken))}
             run.inputs[-1].outputs_sha256.update({f"{BIDS}/{k}": digest(v) for k, v in own.items()})
             for_bids |= own
+        progress.advance()
     if bids:
         yield BIDS, partial(write_folder, for_bids)
     yield PROVENANCE, json_bytes(run.provenance())

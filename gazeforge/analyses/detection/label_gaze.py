@@ -82,6 +82,6 @@ def label_gaze(
     frame = frame.assign(**{name: "1" for name in IDS if name not in frame})
     run = DetectionRun(like, training_sets(train_on, spec), match_noise, cache, options)
     rows = pd.util.hash_pandas_object(frame, index=False).to_numpy()
-    tables = run.label(frame, Path("data"), digest(rows.tobytes()))
+    [tables] = run.label([run.prepare(frame, Path("data"), digest(rows.tobytes()))])
     samples, events, trials = map(with_plain_text, tables)
     return LabelledGaze(samples, events, trials, run.provenance())

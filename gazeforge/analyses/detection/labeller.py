@@ -1,17 +1,13 @@
 """One detector, applied to recordings that nobody labelled."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import groupby
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from gazeforge.analyses.comparison.class_folding import folded, folding_for, require_known_answers
-from gazeforge.analyses.detection.dropouts import bridge_dropouts, mark_loss
+from gazeforge.analyses.detection.answers import Answer, learned_jobs, rule_jobs
 from gazeforge.analyses.detection.training import METHOD as NOISE_TRAINING
-from gazeforge.analyses.detection.training import Trainer, nominal_rate_hz
+from gazeforge.analyses.detection.training import Trainer
 from gazeforge.analyses.detection.training_data import (
     TRACK_LOSS,
     Lessons,
@@ -19,21 +15,16 @@ from gazeforge.analyses.detection.training_data import (
     in_one_vocabulary,
 )
 from gazeforge.analyses.lineup import build_models
-from gazeforge.analyses.models import ReadyModel
-from gazeforge.analyses.one_thread import one_thread
 from gazeforge.analyses.request import Request
 from gazeforge.analyses.track_loss import labels_in
-from gazeforge.detectors.interface import Labelling, Task, join
+from gazeforge.detectors.interface import Labelling, Task
 from gazeforge.errors import InputError, listing
-from gazeforge.samples import noise
-from gazeforge.samples.arrays import Array
-from gazeforge.samples.trial import Trial, batches
+from gazeforge.samples.trial import Trial
 from gazeforge.schema import registry
 from gazeforge.schema.labels import UNDEFINED, clean_label
 from gazeforge.schema.methods import Method, Setting, number
 from gazeforge.schema.provenance import TrainingRecord
 from gazeforge.work.pool import Job, run_jobs
-from gazeforge.work.resources import Resources
 
 METHOD_VERSION = 2
 METHOD = Method(
@@ -68,20 +59,6 @@ METHOD = Method(
 )
 
 OTHER = "other"  # What `classes` leaves out, if no class that it keeps stands for it.
-JOB_S = 1  # Trials are labelled in batches of about this long.
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What a detector made of some trials.
-
-    Attributes:
-        labelling: Their labels, end to end.
-        too_noisy: For each, whether it has more noise than the model was shown.
-    """
-
-    labelling: Labelling
-    too_noisy: Array
 
 
 class Labeller:
@@ -152,13 +129,45 @@ class Labeller:
         Returns:
             The answer, in the wanted classes.
         """
+        return self.joined(self.run(self.jobs(trials)))
+
+    def jobs(self, trials: Sequence[Trial]) -> list[Job[Answer]]:
+        """Lay out the labelling of one table, and fit whatever that needs.
+
+        Args:
+            trials: Its trials.
+
+        Returns:
+            A job for every few of them.
+        """
         self.model.require_usable(trials)
         if self.trainer:
-            answer = label_with(self.trainer, trials, self.resources)
-        else:
-            ready = self.model.ready(Task(self.track_loss_label, self.settings.split.seed))
-            labelling = _label_in_pool(ready, trials, self.resources)
-            answer = Answer(labelling, np.zeros(len(trials), dtype=bool))
+            return learned_jobs(self.trainer, trials)
+        return rule_jobs(
+            self.model.ready(Task(self.track_loss_label, self.settings.split.seed)), trials
+        )
+
+    def run(self, jobs: Sequence[Job[Answer]]) -> Generator[Answer, None, None]:
+        """Label.
+
+        Args:
+            jobs: Those of one table, or of several.
+
+        Returns:
+            Their answers, as they come.
+        """
+        return run_jobs("Labelling", jobs, self.resources, [__name__, *self.model.libraries])
+
+    def joined(self, answers: Iterable[Answer]) -> Answer:
+        """Finish one table.
+
+        Args:
+            answers: Those of its jobs.
+
+        Returns:
+            One answer, in the wanted classes.
+        """
+        answer = Answer.joined(list(answers))
         return replace(answer, labelling=folded(answer.labelling, self._folding(answer.labelling)))
 
     def _folding(self, answer: Labelling) -> dict[str, str]:
@@ -190,48 +199,3 @@ class Labeller:
             card = {"name": " and ".join(own["name"] for own in cards), "datasets": cards}
             source = {"datasets": [own.source for own in self.training]}
         return TrainingRecord(card, source, self.trainer.match_noise, fits)
-
-
-def label_with(trainer: Trainer, trials: Sequence[Trial], resources: Resources) -> Answer:
-    """Label with a model that learns.
-
-    Args:
-        trainer: It fits the model for each rate.
-        trials: What to label.
-        resources: Where that runs.
-
-    Returns:
-        The answer, in the classes of the training data.
-    """
-    if not trainer.datasets[0].has_geometry:
-        trials = [replace(trial, geometry=None) for trial in trials]
-    elif trials[0].geometry is None:
-        raise InputError(
-            "the training data is in degrees, but these recordings have no geometry. Give "
-            "--screen-px, --screen-cm and --distance-cm."
-        )
-    answers, too_noisy = [], []
-    for rate_hz, group in groupby(trials, nominal_rate_hz):
-        alike, fitted = list(group), trainer.fitted_for(rate_hz)
-        answer = _label_in_pool(fitted.model, list(map(bridge_dropouts, alike)), resources)
-        answers.append(mark_loss(answer, alike, trainer.task.track_loss_label))
-        too_noisy += [noise.is_noisier_than(trial, fitted.max_noise) for trial in alike]
-    return Answer(join(answers), np.array(too_noisy))
-
-
-def _label_in_pool(ready: ReadyModel, trials: Sequence[Trial], resources: Resources) -> Labelling:
-    model = ready.model
-    groups = [list(trials)]  # A user's detector may count on seeing them all.
-    if model.is_built_in:
-        groups = list(batches(trials, round(JOB_S / model.seconds_to_label(1))))
-    jobs = [
-        Job(partial(_label, ready, group), model.seconds_to_label(sum(map(len, group))))
-        for group in groups
-    ]
-    modules = [__name__, *model.libraries]
-    return join(list(run_jobs("Labelling", jobs, resources, modules)))
-
-
-def _label(ready: ReadyModel, trials: Sequence[Trial]) -> Labelling:
-    with one_thread(learns=ready.model.learns):
-        return ready.label(trials)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gazeforge.analyses.detection.labeller import Answer
+from gazeforge.analyses.detection.answers import Answer
 from gazeforge.analyses.detection.measures import event_measures, trial_measures
 from gazeforge.analyses.detection.tidying import TrialEvents, tidied
 from gazeforge.detectors.interface import Labelling

@@ -1,11 +1,14 @@
 """One run of a detector over some tables, with the record of how it was made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from gazeforge.analyses.detection.answers import Answer
 from gazeforge.analyses.detection.labeller import METHOD, Labeller
 from gazeforge.analyses.detection.like import winner_of
 from gazeforge.analyses.detection.measures import unit_of
@@ -19,10 +22,12 @@ from gazeforge.errors import InputError, listing, located
 from gazeforge.files.documents import JsonObject
 from gazeforge.files.paths import AnyPath
 from gazeforge.readers.screens import with_screen
+from gazeforge.samples.arrays import batches
 from gazeforge.samples.columns import DATA_ORIGIN, IMPORT_METHODS, LABEL, MODEL_LABELLED, RESAMPLED
 from gazeforge.samples.frames import distinct_samples, split_trials
 from gazeforge.samples.groups import group_rows
 from gazeforge.samples.noise import measure_noise
+from gazeforge.samples.trial import Trial
 from gazeforge.samples.units import require_pixels
 from gazeforge.schema.import_options import Screen
 from gazeforge.schema.labels import FIXATION
@@ -37,8 +42,10 @@ from gazeforge.schema.settings import (
 )
 from gazeforge.schema.software import installed_software
 from gazeforge.schema.stored import FORMAT_VERSION, PROVENANCE_FINGERPRINT, stamped
+from gazeforge.work.pool import Job
 
 TrainOn = Dataset | list[Dataset] | None
+ROWS_AT_ONCE = 5_000_000
 
 
 def training_sets(train_on: TrainOn, spec: AnyPath | Sequence[AnyPath] | None) -> list[Dataset]:
@@ -66,8 +73,26 @@ def training_sets(train_on: TrainOn, spec: AnyPath | Sequence[AnyPath] | None) -
     return datasets
 
 
+class Recordings(NamedTuple):
+    """A table that has been checked, and is ready to be labelled.
+
+    Attributes:
+        path: What messages and the record call it.
+        sha256: Its hash.
+        trials: Its trials.
+        marks: Its own, which the outputs pass on.
+        jobs: The labelling of its trials.
+    """
+
+    path: Path
+    sha256: str
+    trials: list[Trial]
+    marks: dict[str, str]
+    jobs: list[Job[Answer]]
+
+
 class DetectionRun:
-    """Labels one table at a time, so that memory does not grow with their number.
+    """Labels a few tables at a time, so that memory does not grow with their number.
 
     Args:
         like: A comparison's report, whose winner is the detector.
@@ -105,8 +130,8 @@ class DetectionRun:
         self.labeller = Labeller(self.request, training, match_noise, cache_dir)
         self.inputs: list[LabelledInput] = []
 
-    def label(self, frame: pd.DataFrame, path: Path, sha256: str) -> Tables:
-        """Label a table, and add it to `inputs`.
+    def prepare(self, frame: pd.DataFrame, path: Path, sha256: str) -> Recordings:
+        """Check a table, and fit the model for its rate.
 
         Args:
             frame: Its samples.
@@ -114,7 +139,7 @@ class DetectionRun:
             sha256: Its hash.
 
         Returns:
-            The tables that are made of it.
+            What `label` takes.
         """
         frame = with_screen(distinct_samples(frame), self.screen, path)
         marks = {}
@@ -128,7 +153,26 @@ class DetectionRun:
             if self.winner:
                 for trial in trials:
                     self.winner.require_rate(trial.rate_hz)
-            answer = self.labeller.label(trials)
+            return Recordings(path, sha256, trials, marks, self.labeller.jobs(trials))
+
+    def label(self, prepared: Iterable[Recordings]) -> Iterator[Tables]:
+        """Label some tables, and add them to `inputs`.
+
+        Args:
+            prepared: The tables. Small ones share the pool.
+
+        Yields:
+            The tables that are made of each.
+        """
+        for group in batches(prepared, ROWS_AT_ONCE, lambda own: sum(map(len, own.trials))):
+            with closing(self.labeller.run([job for own in group for job in own.jobs])) as answers:
+                for own in group:
+                    yield self._finish(own, islice(answers, len(own.jobs)))
+
+    def _finish(self, recordings: Recordings, answers: Iterable[Answer]) -> Tables:
+        path, sha256, trials, marks, _ = recordings
+        with located(path):
+            answer = self.labeller.joined(answers)
             tables = make_tables(trials, answer, marks, self.labeller.settings)
         events = tables.events
         noisy = ["/".join(t.key) for t, flag in zip(trials, answer.too_noisy, strict=True) if flag]

@@ -1,7 +1,7 @@
 """From a table's cells to typed columns. Text stays text, so `01` is not `1` and `NA` is a name."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 from unicodedata import normalize
 
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from gazeforge.errors import InputError
 from gazeforge.files.tables.columns import Column
-from gazeforge.files.tables.numbers import parse_numbers
+from gazeforge.files.tables.numbers import floats, parse_numbers
 from gazeforge.files.text import FORMULA
 
 TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -43,7 +43,7 @@ def headings_among(table: Any, headers: Mapping[str, str]) -> Any:
 
 def typed_frame(
     name: object,
-    cells: dict[str, Any],
+    cells: Iterable[tuple[str, Any]],
     rows: Any,
     columns: Mapping[str, Column],
     headers: Mapping[str, str],
@@ -52,7 +52,8 @@ def typed_frame(
 
     Args:
         name: What messages call the table.
-        cells: Its Arrow columns. Each is let go once converted, or memory would double.
+        cells: Its Arrow columns with their names. Each is let go once converted, or memory would
+            double.
         rows: Each row's number in the file.
         columns: What is wanted of each.
         headers: What the file calls each.
@@ -62,33 +63,37 @@ def typed_frame(
     """
 
     def refuse(column: str, row: int, problem: str) -> NoReturn:
-        found = cells[column][row].as_py()[:80]
+        found = written[column][row].as_py()[:80]
         raise InputError(f"{name}, row {rows[row]}, column {headers[column]}: {found!r} {problem}.")
 
-    typed, written = {}, {}
-    for key in list(cells):
+    typed: dict[str, Any] = {}
+    written: dict[str, Any] = {}
+    for key, values in cells:
         if not columns[key].numeric:
-            typed[key] = _text(cells.pop(key))
-        elif pa.types.is_integer(cells[key].type) or pa.types.is_floating(cells[key].type):
-            typed[key] = pc.cast(cells.pop(key), pa.float64(), safe=False).to_numpy().copy()
+            typed[key] = _text(values)
+        elif pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+            typed[key] = floats(values)
         else:
-            written[key] = pc.cast(cells[key], pa.string())
-        pa.default_memory_pool().release_unused()
+            written[key] = pc.cast(values, pa.string())
+        del values
     typed |= parse_numbers(written, refuse)
-    del written
-    cells.clear()
+    written.clear()
     pa.default_memory_pool().release_unused()
-    frame = pd.DataFrame(typed, index=rows, copy=False)
-    empty = np.logical_and.reduce([pd.isna(values) for values in typed.values()])
+    frame, empty = pd.DataFrame(typed, index=rows, copy=False), np.ones(len(rows), dtype=bool)
+    for values in typed.values():
+        if empty.any():
+            empty &= pd.isna(values)
     return frame[~empty] if empty.any() else frame
 
 
 def _text(values: Any) -> pd.Categorical:
     """Trimmed text, without the apostrophe that keeps a spreadsheet from running it."""
-    if values.type != TEXT:
+    if not (pa.types.is_dictionary(values.type) and values.type.value_type == pa.string()):
         values = pc.cast(values, pa.string()).dictionary_encode()
+    values = values.cast(TEXT)
     encoded = values.unify_dictionaries().combine_chunks()
     names = [normalize("NFC", name).strip() for name in encoded.dictionary.to_pylist()]
     names = [name.removeprefix("'") if FORMULA.match(name) else name for name in names]
     codes, distinct = pd.factorize(np.array([*(name or None for name in names), None], object))
+    codes = pd.Categorical.from_codes(codes, distinct).codes  # In the smallest type that fits.
     return pd.Categorical.from_codes(codes[encoded.indices.fill_null(-1).to_numpy()], distinct)

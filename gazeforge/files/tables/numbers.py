@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NoReturn
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -29,7 +30,7 @@ def parse_numbers(columns: Mapping[str, Cells], refuse: Refuse) -> dict[str, Any
     """
     try:
         with ThreadPoolExecutor(2) as pool:
-            clean = pool.map(lambda cells: _floats(_blanked(cells, ["", "NA"])), columns.values())
+            clean = pool.map(lambda cells: floats(_blanked(cells, ["", "NA"])), columns.values())
             return dict(zip(columns, clean, strict=True))
     except pa.ArrowInvalid:
         tidied = {name: _tidy(cells) for name, cells in columns.items()}
@@ -43,12 +44,21 @@ def parse_numbers(columns: Mapping[str, Cells], refuse: Refuse) -> dict[str, Any
             refuse(name, row, "is not a number. Mend the cell, or leave it empty if it is missing")
         ungrouped = pc.replace_substring(cells, "." if decimal == "," else ",", "")
         plain = pc.replace_substring(ungrouped, decimal, ".")
-        numbers[name] = _floats(plain)
+        numbers[name] = floats(plain)
     return numbers
 
 
-def _floats(cells: Cells) -> Any:
-    return pc.cast(cells, pa.float64()).to_numpy().copy()  # Out of Arrow's pool, and writable.
+def floats(cells: Any) -> Any:
+    """Convert a column.
+
+    Args:
+        cells: An Arrow column of numbers, or of plain text for them.
+
+    Returns:
+        A float64 array that can be written to, with NaN for each null.
+    """
+    pieces = [pc.cast(chunk, pa.float64(), safe=False) for chunk in cells.chunks]
+    return np.concatenate([np.empty(0), *(own.to_numpy(zero_copy_only=False) for own in pieces)])
 
 
 def _blanked(cells: Cells, missing: list[str]) -> Cells:

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import pandas as pd
 import pyarrow as pa
@@ -25,9 +25,11 @@ from gazeforge.files.tables.cells import TEXT, headings_among, typed_frame
 from gazeforge.files.tables.columns import Column, header_key
 from gazeforge.files.tables.rows import Body, gather
 from gazeforge.files.tables.text_files import TextFile
+from gazeforge.work.progress import working
 
 SHEET = "sheet"  # The column that says where each row of a workbook was, if it has several sheets.
 _PARQUET = (".parquet", ".pq")
+_BYTES_PER_S = {".parquet": 60e6, ".gz": 30e6, ".xlsx": 5e6}  # Plain text is quicker.
 _SEPARATORS = ",\t;|"
 
 Columns = Mapping[str, Column]
@@ -70,7 +72,7 @@ def read_table(path: Path, columns: Columns, skip: str | None = None) -> Sheet:
         The columns that the file has. Empty rows are dropped.
     """
     suffix = path.suffix.lower()
-    with readable(path):
+    with readable(path), working("Reading", [seconds_to_read(path)]):
         if suffix in _PARQUET:
             sheet = _read_parquet(path, columns)
         elif suffix in workbooks.ENDINGS:
@@ -81,6 +83,19 @@ def read_table(path: Path, columns: Columns, skip: str | None = None) -> Sheet:
     if sheet.frame.empty:
         raise InputError(f"{path} has a header but no rows.")
     return sheet
+
+
+def seconds_to_read(path: Path) -> float:
+    """Guess how long reading a table takes.
+
+    Args:
+        path: Its file, which need not exist.
+
+    Returns:
+        The seconds.
+    """
+    size = path.stat().st_size if path.is_file() else 0
+    return 0.01 + size / _BYTES_PER_S.get(path.suffix.lower(), 150e6)
 
 
 def read_headerless(
@@ -220,9 +235,10 @@ def _read_text(
         table, rows = table.filter(~is_heading), rows[~is_heading]
     cells = {name: table[position] for name, position in positions.items()}
     del table
+    handed_over = ((name, cells.pop(name)) for name in positions)
     preamble = ["\t".join(_cells(line, header.separator)).rstrip() for line in header.above]
     return Sheet(
-        typed_frame(text.name, cells, rows, columns, headers), headers, "\n".join(preamble)
+        typed_frame(text.name, handed_over, rows, columns, headers), headers, "\n".join(preamble)
     )
 
 
@@ -269,10 +285,19 @@ def _read_parquet(path: Path, columns: Columns) -> Sheet:
             _refuse_header(path, header, columns)
         limits.require_size(path, file.metadata.num_rows, 0)
         headers = {name: names[index] for name, index in header.found.items()}
-        wanted = list(dict.fromkeys(headers.values()))
-        schema = pa.schema([file.schema_arrow.field(name) for name in wanted])
-        table = gather(path, file.iter_batches(2**20, columns=wanted), schema)
-    cells = {name: table[source] for name, source in headers.items()}
-    rows = pd.RangeIndex(1, len(table) + 1)
-    del table
-    return Sheet(typed_frame(path, cells, rows, columns, headers), headers)
+        rows = pd.RangeIndex(1, file.metadata.num_rows + 1)
+        cells = _parquet_columns(path, file, headers)
+        return Sheet(typed_frame(path, cells, rows, columns, headers), headers)
+
+
+def _parquet_columns(
+    path: Path, file: Any, headers: Mapping[str, str]
+) -> Iterator[tuple[str, Any]]:
+    """One column at a time, so that the whole table is never held twice."""
+    size = 0
+    for name, source in headers.items():
+        schema = pa.schema([file.schema_arrow.field(source)])
+        column = gather(path, file.iter_batches(2**20, columns=[source]), schema, size)[source]
+        size += column.nbytes
+        yield name, column
+        del column

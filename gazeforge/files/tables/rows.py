@@ -15,18 +15,19 @@ from gazeforge.files.tables.limits import require_size
 from gazeforge.files.tables.text_files import BLOCK_BYTES, TextFile
 
 
-def gather(name: object, batches: Iterable[Any], schema: Any) -> Any:
+def gather(name: object, batches: Iterable[Any], schema: Any, size: int = 0) -> Any:
     """Collect a table, stopping as soon as it is past the limits.
 
     Args:
         name: What a message calls it.
         batches: Arrow record batches.
         schema: Their schema.
+        size: The bytes of any other columns that were read before.
 
     Returns:
         The Arrow table.
     """
-    kept, rows, size = [], 0, 0
+    kept, rows = [], 0
     for batch in batches:
         kept.append(batch)
         rows += len(batch)
