@@ -5,6 +5,7 @@ import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -12,8 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+from matplotlib import get_cachedir
 
 OURS = Path(sys.executable).parent
+USER_CACHE = tempfile.TemporaryDirectory()  # So that no model is found from an earlier run.
 
 
 class Cost(NamedTuple):
@@ -31,7 +34,8 @@ def measure(*command, cwd, bin_folder=OURS, repeats=1):
 
 def _once(command, cwd, bin_folder):
     environment = os.environ | {"PATH": f"{bin_folder}{os.pathsep}{os.environ['PATH']}"}
-    environment["DVC_NO_ANALYTICS"] = "1"
+    environment |= {"DVC_NO_ANALYTICS": "1", "MPLCONFIGDIR": get_cachedir()}
+    environment["XDG_CACHE_HOME"] = USER_CACHE.name
     peaks, finished = [0], threading.Event()
 
     def watch():

@@ -36,6 +36,7 @@ options = {
     "resample_labeled_gaze": {"target_sampling_rate_hz": 60},
     "compare_event_models_grouped": {"ivt_threshold_px_s": 700},
     "evaluate_sample_labels": {},
+    "label_gaze": {"models": "I-VT", "ivt_threshold_px_s": 700},
 }.get(name, {"sampling_rate_hz": 60})
 if name in ("match_event_intervals", "evaluate_event_intervals"):
     columns = ("predicted_event", "event_label")

@@ -6,7 +6,6 @@ compiled bytecode and no cache.
 """
 
 import json
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -55,18 +54,6 @@ def show(title, peer, ours):
     print_row(title, cell(peer), cell(ours), f"{peer.wall_s / ours.wall_s:.3g}x")
 
 
-def dvc_from_nothing(work):
-    project = work / "project"
-    measure("git", "clone", REPOSITORY, project, cwd=work)
-    shutil.rmtree(project / "validation")
-    (project / "dvc.lock").unlink()
-    measure("python", "-m", "compileall", "-q", "gazeforge", cwd=project)
-    mirror = f"GAZEFORGE_LUND2013_MIRROR={DATA / 'lund2013'}"
-    cost = measure("env", mirror, "dvc", "repro", "seal", cwd=project)
-    shutil.rmtree(project)
-    return cost
-
-
 def main(work):
     def ours(line, repeats=3):
         return measure("gazeforge", *line.split(), cwd=work, repeats=repeats)
@@ -77,9 +64,7 @@ def main(work):
     prepare(work)
     print_header("Work", "Peer", "GazeForge", "Ratio")
     suite = ours(f"lund2013-suite lund ours {SUITE} --overwrite")
-    staged = sorted(dvc_from_nothing(work) for _ in range(3))[1]
     show("`lund2013-suite`", peer(f"lund2013-suite {DATA / 'lund2013'} theirs {SUITE}"), suite)
-    show("`dvc repro seal` (left) against our suite", staged, suite)
     primary = peer(f"lund2013-benchmark {DATA / 'lund2013'}")
     show("`lund2013-benchmark`", primary, ours("lund2013-benchmark lund"))
     show(

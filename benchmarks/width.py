@@ -1,6 +1,7 @@
-"""Every command and public function at three sizes, on synthetic 60 Hz studies.
+"""Every command and public function whose work grows with the data, on synthetic 60 Hz studies.
 
-width.py [SIZE ...] runs all sizes, or the named ones.
+width.py [SIZE ...] runs all sizes, or the named ones. A function that only stands behind a command
+is timed as that command.
 """
 
 import json
@@ -15,22 +16,33 @@ from gazeforge.corpora.simulation import simulate_study
 from gazeforge.projects.demo import IMPORT, SPECIFICATION
 
 SIZES = {"small": (6, 60), "usual": (30, 600), "large": (300, 600)}  # Participants, seconds each.
-TABLE, SPEC, OTHER = "samples.parquet", "spec.json", "other.parquet other.json"
-SETTINGS = "--annotator simulated-a --ivt-threshold-deg-s 100"
-FLAGS = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in IMPORT.items())
+TABLE, SPEC, OTHER = "data/samples.parquet", "spec.json", "other.parquet other.json"
+SETTINGS = {"annotator": "simulated-a", "ivt_threshold_deg_s": 100}
+
+
+def flags(options):
+    return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
+
+
+STUDY = f"{TABLE} {SPEC} {flags(SETTINGS)}"
+DETECT = f"detect {TABLE} --train-on other.parquet --annotator simulated-a --overwrite --output out"
 COMMANDS = {
-    "import": f"import exports --labels exports/labels {FLAGS} --output {TABLE}",
-    "native-event-benchmark": f"native-event-benchmark {TABLE} {SPEC} {SETTINGS}",
+    "import": f"import exports --labels exports/labels {flags(IMPORT)} --output copy.parquet",
+    "native-event-benchmark": f"native-event-benchmark {STUDY}",
+    "benchmark --tune": f"benchmark {STUDY} --models I-DT,Engbert-Kliegl --tune",
     "native-event-agreement": f"native-event-agreement {TABLE} {SPEC}",
-    "native-event-suite": f"native-event-suite {TABLE} {SPEC} suite {SETTINGS}",
     "cross-dataset": f"cross-dataset {TABLE} {SPEC} {OTHER} --annotators simulated-a",
-    "detect": f"detect {TABLE} --train-on other.parquet --annotator simulated-a --output labelled",
-    "verify": "verify suite",
-    "verify --recompute": f"verify suite --strict --recompute --data {TABLE}",
-    "report": "report suite",
-    "report --traces": f"report suite --traces --data {TABLE}",
-    "show": "show suite",
-    "diff": "diff suite suite",
+    "transfer": f"transfer {TABLE} {SPEC} {OTHER} --annotators simulated-a --models RandomForest",
+    "detect": f"{DETECT} --cache-dir models",
+    "detect, again": f"{DETECT} --cache-dir models",
+    "verify": "verify",
+    "verify --recompute": "verify --strict --recompute",
+    "report": "report",
+    "report --traces": "report --traces",
+    "pack": "pack",
+    "show": "show evidence",
+    "diff": "diff evidence evidence",
+    "annotate plan": "annotate plan --minutes 2 --annotators ann,ben",
 }
 FUNCTIONS = [
     "resample_labeled_gaze",
@@ -40,42 +52,29 @@ FUNCTIONS = [
     "evaluate_sample_event_predictions",
     "evaluate_sample_labels",
     "compare_event_models_grouped",
+    "label_gaze",
 ]
-FITTED_HOUR = """
-import time, numpy as np, pathlib
-from gazeforge import Trial
-from gazeforge.analyses.lineup import build_models
-from gazeforge.corpora import simulation
-from gazeforge.corpora.lab import load_training_table
-from gazeforge.detectors.interface import Task
-from gazeforge.schema.settings import Settings
-trials = load_training_table(pathlib.Path("other.parquet"))[0].trials_of("simulated-a")
-[model] = build_models(Settings.build({"models": ["SequenceEnsemble"]}), {})
-model = model.ready(Task("blink", seed=0), [trial.excluding([]) for trial in trials.values()])
-time_ms, gaze, _ = simulation.simulate_trial(np.random.RandomState(9), 216_000, 0.7)
-screen = simulation.SCREEN
-hour = Trial("p", "t", time_ms, *screen.pixels(gaze.real, gaze.imag), 60, screen)
-start = time.perf_counter(); model.label([hour]); print(time.perf_counter() - start)
-"""
 
 
 def write_exports(folder, participants, seconds, seed):
-    (folder / "labels").mkdir(parents=True)
+    (folder / "labels").mkdir(parents=True, exist_ok=True)
     for name, content in simulate_study(participants, seconds / 2, seed).items():
         (folder / name).write_bytes(content)
 
 
 def costs_at(work, participants, seconds):
-    write_exports(work / "exports", participants, seconds, seed=1)
-    write_exports(work / "other", *SIZES["small"], seed=2)
-    other = work / "other"
-    gazeforge.import_recordings(other, work / "other.parquet", labels=other / "labels", **IMPORT)
     spec = SPECIFICATION | {"expected_sampling_rate_hz": 60}
-    (work / SPEC).write_text(json.dumps(spec))
+    gazeforge.init_project(work, settings=SETTINGS, import_options=IMPORT, spec=spec)
+    write_exports(work / "exports", participants, seconds, seed=3)
+    other = work / "other"
+    write_exports(other, *SIZES["small"], seed=4)
+    gazeforge.import_recordings(other, work / "other.parquet", labels=other / "labels", **IMPORT)
     (work / "other.json").write_text(json.dumps(spec | {"name": "Another synthetic study"}))
-    rows = participants * seconds * 60
+    yield "`dvc repro`: import, suite and seal", measure("dvc", "repro", cwd=work)
     for name, line in COMMANDS.items():
-        yield f"`{name}`", measure("gazeforge", *line.split(), cwd=work)
+        command, comma, remark = name.partition(",")
+        yield f"`{command}`{comma}{remark}", measure("gazeforge", *line.split(), cwd=work)
+    rows = participants * seconds * 60
     for name in FUNCTIONS:
         yield f"`{name}`", time_call(name, rows, participants, cwd=work)
     yield (
@@ -84,19 +83,22 @@ def costs_at(work, participants, seconds):
     )
 
 
+def cell(cost):
+    return f"{cost.wall_s:.3g} s, {cost.memory_mb:,.0f} MB"
+
+
 def main(sizes):
     table = {}
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
             for name, cost in costs_at(Path(folder), *SIZES[size]):
-                cell = f"{cost.wall_s:.3g} s, {cost.memory_mb:,.0f} MB"
-                print(size, name, cell, file=sys.stderr, flush=True)
-                table.setdefault(name, []).append(cell)
-            hour_s = float(measure("python", "-c", FITTED_HOUR, cwd=folder).printed)
-    print_header("Work", *(size.capitalize() for size in sizes))
-    for name, cells in table.items():
-        print_row(name, *cells)
-    print(f"\nOnce fitted, SequenceEnsemble labels an hour of 60 Hz data in {hour_s:.2f} s.")
+                print(size, name, cell(cost), file=sys.stderr, flush=True)
+                table.setdefault(name, []).append(cost)
+    print_header("Work", *(size.capitalize() for size in sizes), "Growth")
+    for name, costs in table.items():
+        before, last = [costs[0], *costs][-2:]
+        growth = last.wall_s / before.wall_s, last.memory_mb / max(before.memory_mb, 1)
+        print_row(name, *map(cell, costs), "{:.1f}x, {:.1f}x".format(*growth))
 
 
 main(sys.argv[1:] or list(SIZES))

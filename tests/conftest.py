@@ -30,6 +30,7 @@ def _environment(tmp_path_factory):
     os.environ.update(
         PATH=sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
         DVC_NO_ANALYTICS="1",
+        XDG_CACHE_HOME=str(scratch / "cache"),
         DVC_SITE_CACHE_DIR=str(scratch),
         **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
         **{f"GIT_{who}_EMAIL": "test@example.org" for who in ("AUTHOR", "COMMITTER")},

@@ -241,7 +241,7 @@ def _timeline(
     require_columns(data, [clock])
     groups = group_rows(data, ids)
     timestamp_ms = groups.timestamps(clock)
-    trial = groups.spread(np.arange(len(groups.first)))
+    trial = groups.spread(np.arange(len(groups.first), dtype=np.int32))
     rates_hz = groups.rates_hz(timestamp_ms, rate_hz)
     factors = gap_factors(gap_factor, are_uneven(data.iloc[groups.order[groups.first]]))
     return groups, Timeline.of(trial, timestamp_ms, rates_hz, factors)

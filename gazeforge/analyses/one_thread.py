@@ -8,11 +8,12 @@ from typing import Any
 
 
 @contextmanager
-def one_thread(*, learns: bool = True) -> Iterator[None]:
+def one_thread(*, learns: bool = True, members: int = 1) -> Iterator[None]:
     """A context in which BLAS and OpenMP add up in one fixed order.
 
     Args:
         learns: Whether a model is fitted or asked in it, so that scikit-learn is worth loading.
+        members: How many of an ensemble's are fitted at once, each on its one thread.
     """
     from joblib import parallel_config
 
@@ -21,7 +22,8 @@ def one_thread(*, learns: bool = True) -> Iterator[None]:
 
     pools = _thread_pools("sklearn" in sys.modules)
     # Left alone, a forest on a Dask worker would send each of its trees back to the cluster.
-    with pools.limit(limits=1), parallel_config("sequential", n_jobs=1):
+    backend = "threading" if members > 1 else "sequential"
+    with pools.limit(limits=1), parallel_config(backend, n_jobs=members):
         yield
 
 

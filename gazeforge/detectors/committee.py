@@ -1,7 +1,9 @@
 """A few classifiers on the same rows, whose probabilities are averaged. They grow with the rows."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -49,11 +51,13 @@ class Committee:
         if self.classes == 1:
             return
         table = self.scaler.transform(table)
-        self.perceptrons = [
-            _perceptron(table, targets, units, seed + n) for n in range(perceptrons)
-        ]
+        fits = [partial(_perceptron, table, targets, units, seed + n) for n in range(perceptrons)]
         if boosting:
-            self.boosting = fit_boosting(table, targets, seed)
+            fits.insert(0, partial(fit_boosting, table, targets, seed))
+        with fitting_perceptrons():
+            self.perceptrons = _side_by_side(fits)
+        if boosting:
+            self.boosting = self.perceptrons.pop(0)
 
     def probabilities(self, tables: Sequence[Array], *, quickly: bool = False) -> list[Array]:
         """Classify.
@@ -84,6 +88,18 @@ class Committee:
             yield self.scaler.transform(table[start : start + BATCH_ROWS], copy=True)
 
 
+def _side_by_side(fits: Sequence[Callable[[], Any]]) -> list[Any]:
+    """Use any spare cores. The first runs in this thread, for which alone OpenMP is limited."""
+    from joblib import effective_n_jobs
+
+    spare = effective_n_jobs(None) - 1
+    if not spare:
+        return [fit() for fit in fits]
+    with ThreadPoolExecutor(spare) as pool:
+        others = [pool.submit(fit) for fit in fits[1:]]
+        return [fits[0](), *(other.result() for other in others)]
+
+
 def _perceptron(table: Array, targets: Array, units: int, seed: int) -> Any:
     from sklearn.neural_network import MLPClassifier
 
@@ -104,6 +120,5 @@ def _perceptron(table: Array, targets: Array, units: int, seed: int) -> Any:
         jittered *= JITTER * math.sqrt(12)
         jittered += table
         network.set_params(learning_rate_init=LEARNING_RATE * (1 - epoch / epochs))
-        with fitting_perceptrons():
-            network.fit(jittered, targets)
+        network.fit(jittered, targets)
     return network

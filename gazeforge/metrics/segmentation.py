@@ -99,9 +99,13 @@ class Timeline:
         """
         period_ms = 1000 / rate_hz
         after_break = changes(trial)
-        after_break[1:] |= np.diff(timestamp_ms) > (period_ms * (max_gap_factor + 1e-9))[trial[1:]]
-        end_ms = timestamp_ms + period_ms[trial]
-        np.copyto(end_ms[:-1], timestamp_ms[1:], where=~after_break[1:])
+        longest_step_ms, end_ms = period_ms * (max_gap_factor + 1e-9), np.empty(len(trial))
+        steps_ms = np.subtract(timestamp_ms[1:], timestamp_ms[:-1], out=end_ms[:-1])
+        long = np.flatnonzero(steps_ms > longest_step_ms.min(initial=np.inf))
+        after_break[long + 1] |= steps_ms[long] > longest_step_ms[trial[long + 1]]
+        end_ms[:-1] = timestamp_ms[1:]
+        last = np.flatnonzero(after_break) - 1  # For the first row, that is the table's last.
+        end_ms[last] = timestamp_ms[last] + period_ms[trial[last]]
         return cls(trial, timestamp_ms, end_ms, after_break)
 
     @classmethod

@@ -144,14 +144,15 @@ def _geometries(groups: Groups) -> Sequence[Geometry | None]:
     per_trial = []
     for column in GEOMETRY_COLUMNS:
         values = groups.numbers(column)
-        usual = groups.spread(values[groups.first])
-        groups.refuse(
-            ((values != usual) & ~(np.isnan(values) & np.isnan(usual)))
-            | (values <= 0)
-            | np.isinf(values),
-            f"{column} is not one positive value throughout the trial",
-            "Geometry must be invariant inside a trial.",
-        )
+        least, most = (how.reduceat(values, groups.first) for how in (np.minimum, np.maximum))
+        if not ((least == most) & (least > 0) & (most < np.inf)).all():
+            usual = groups.spread(values[groups.first])
+            differs = (values != usual) & ~(np.isnan(values) & np.isnan(usual))
+            groups.refuse(
+                differs | (values <= 0) | np.isinf(values),
+                f"{column} is not one positive value throughout the trial",
+                "Geometry must be invariant inside a trial.",
+            )
         per_trial.append(values[groups.first].tolist())
     unknown = np.isnan(np.sum(per_trial, axis=0))
     if unknown.all():

@@ -134,15 +134,16 @@ class Groups:
         """
         clock = self.numbers(column)
         self.refuse(~np.isfinite(clock), f"{column} is missing", "Give every sample its time.")
-        steps = np.append(1.0, np.diff(clock))[: len(clock)]
-        steps[self.first] = 1
+        stands, falls = np.zeros((2, len(clock)), dtype=bool)
+        stands[1:], falls[1:] = clock[1:] == clock[:-1], clock[1:] < clock[:-1]
+        stands[self.first] = falls[self.first] = False
         self.refuse(
-            (steps == 0) | np.roll(steps == 0, -1),
+            stands | np.roll(stands, -1),
             f"duplicate {column}, which must be strictly increasing",
             "Remove repeated rows, or give each recording its own trial_id.",
         )
         self.refuse(
-            (steps < 0) | np.roll(steps < 0, -1),
+            falls | np.roll(falls, -1),
             f"{column} must be strictly increasing, but falls",
             "If the times are right, sort the rows by them.",
         )
@@ -213,22 +214,37 @@ def group_rows(
     """
     columns = [columns] if isinstance(columns, str) else columns
     require_columns(frame, [*columns, sort_by] if sort_by else columns)
-    key = np.zeros(len(frame), dtype=np.int64)
+    codes = []
     for column in columns:
-        ids = categorise(frame[column].array)
-        blank = np.flatnonzero(ids.codes < 0)
+        codes.append(categorise(frame[column].array).codes)
+        blank = np.flatnonzero(codes[-1] < 0)
         if blank.size:
             place = _name_rows(frame, blank, columns)
             raise InputError(f"{place}: {column} is missing. Fill it in on every row.")
-        key = key * len(ids.categories) + ids.codes
-    order = np.argsort(key, kind="stable")
-    starts = changes(key[order])
+    codes = codes or [np.zeros(len(frame), dtype=np.int8)]
+    order, starts = _sorted_rows(codes)
     groups = Groups(frame, tuple(columns), order, *runs(starts))
     if sort_by:
         times = groups.numbers(sort_by)
-        if np.any((np.diff(times) < 0) & ~starts[1:]):
-            return replace(groups, order=order[np.lexsort((times, key[order]))])
+        if np.any((times[1:] < times[:-1]) & ~starts[1:]):
+            return replace(groups, order=order[np.lexsort((times, np.cumsum(starts)))])
     return groups
+
+
+def _sorted_rows(codes: Sequence[Array]) -> tuple[Array, Array]:
+    """The stable order of rows by their ids, and where in it each trial starts.
+
+    A trial's rows nearly always stand together, so it is these runs that are sorted.
+    """
+    first, stop = runs(np.logical_or.reduce([changes(own) for own in codes]))
+    by_ids = np.lexsort([own[first] for own in reversed(codes)])
+    first, lengths = first[by_ids], (stop - first)[by_ids]
+    places = np.cumsum(lengths) - lengths
+    order = np.arange(len(codes[0]), dtype=np.int32)
+    order += np.repeat((first - places).astype(np.int32), lengths)
+    starts = np.zeros(len(order), dtype=bool)
+    starts[places] = np.logical_or.reduce([changes(own[first]) for own in codes])
+    return order, starts
 
 
 def group_samples(frame: pd.DataFrame, columns: Sequence[str] = IDS) -> Groups:
@@ -244,7 +260,8 @@ def group_samples(frame: pd.DataFrame, columns: Sequence[str] = IDS) -> Groups:
     """
     require_columns(frame, ["timestamp_ms"])
     groups = group_rows(frame, columns)
-    falls = np.diff(groups.numbers("timestamp_ms")) < 0
+    clock = groups.numbers("timestamp_ms")
+    falls = clock[1:] < clock[:-1]
     falls[groups.first[1:] - 1] = False
     if falls.sum() > SHUFFLED_SHARE * len(falls):
         return group_rows(frame, columns, sort_by="timestamp_ms")

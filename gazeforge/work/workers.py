@@ -7,7 +7,7 @@ import time
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from threading import Thread
 
 from gazeforge.errors import InputError
@@ -30,16 +30,19 @@ def local_workers(count: int) -> Iterator[Executor]:
     """
     from joblib.externals.loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(
-        count, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
-    )
-    try:
-        with warnings.catch_warnings():
-            # A worker that has grown large is replaced. No work is lost by that.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
+    with ExitStack() as stack:
+        # Or a new Python would import from the current folder, which may be a stranger's project.
+        if "PYTHONSAFEPATH" not in os.environ:
+            stack.callback(os.environ.pop, "PYTHONSAFEPATH", None)
+        os.environ["PYTHONSAFEPATH"] = "1"
+        stack.enter_context(warnings.catch_warnings())
+        # A worker that has grown large is replaced. No work is lost by that.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        pool = ProcessPoolExecutor(
+            count, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
+        )
+        stack.callback(pool.shutdown, kill_workers=True)
+        yield pool
 
 
 def _start_worker(parent: int) -> None:

@@ -75,16 +75,47 @@ def test_the_surface_shares_the_primary_cell_and_a_new_purity_fits_only_itself(l
     assert fitted(suite, purities=[0.75, 0.9], **options)[0] == 3
 
 
+def test_a_search_is_cached_and_only_what_changes_its_counts_repeats_it(tmp_path):
+    def searches(**changes):
+        return fitted(cache_dir=tmp_path, **options | changes)
+
+    options = {"models": "I-DT", "tune": True}
+    count, first = searches()
+    assert count > 0 and same(first, fitted(**options)[1])
+    count, second = searches()
+    assert count == 0 and same(first, second)
+    assert searches(models="I-DT,I-VT(threshold_deg_s=90,smoothing_ms=0)")[0] == 0
+    for change in {"event_min_iou": 0.2}, {"tune_score": "mean_kappa"}, {"annotator": "b"}:
+        count, result = searches(**change)
+        assert count > 0 and same(result, fitted(**options | change)[1])
+
+
+def test_transfer_and_a_slow_package_are_cached(tmp_path, monkeypatch):
+    def transfer(annotator, ivt_threshold_deg_s, **options):
+        datasets = [(TABLE, SPEC), (study(seed=2), SPEC | {"name": "Two"})]
+        return gazeforge.run_transfer(datasets, annotators=[annotator], **options)
+
+    def wrapped(**options):
+        return gazeforge.run_native_event_benchmark(TABLE, SPEC, **options)
+
+    monkeypatch.setattr("gazeforge.analyses.comparison.fitting.QUICK_S", 0.1)
+    for analysis, model, fits in (transfer, "RandomForest", 2 + 2 * 3), (wrapped, "REMoDNaV", 3):
+        count, first = fitted(analysis, models=model, cache_dir=tmp_path)
+        assert count == fits
+        count, second = fitted(analysis, models=model, cache_dir=tmp_path)
+        assert count == 0 and same(first, second)
+
+
 def test_workers_and_a_cluster_that_loses_one_give_the_same_report():
-    options = {"models": "RandomForest,ContextMLP,SequenceEnsemble", "n_splits": 6}
+    options = {"models": "I-DT,RandomForest,ContextMLP,SequenceEnsemble", "tune": True}
     _, alone = fitted(jobs=1, **options)
     assert same(fitted(jobs=2, **options)[1], alone)
     settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **settings) as cluster:
         victim = psutil.Process(cluster.workers[0].pid)
 
-        def kill_midway(done, _):
-            if done == 3:
+        def kill_midway(done, total):
+            if (done, total) == (2, 9):
                 victim.kill()
 
         _, remote = fitted(scheduler=cluster.scheduler_address, progress=kill_midway, **options)

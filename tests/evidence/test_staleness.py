@@ -35,7 +35,7 @@ CHANGES = {
         "ratio(matched / 2, tally[",
     ),
     "matcher": ("metrics/optimal_iou.py", "min_iou - SLACK", "min_iou + 0.3"),
-    "segmentation": ("metrics/segmentation.py", "+ period_ms[trial]", "+ 99"),
+    "segmentation": ("metrics/segmentation.py", "+ period_ms[trial[last]]", "+ 99"),
     "bootstrap": ("metrics/bootstrap.py", "[0.025, 0.975]", "[0.1, 0.9]"),
     "detector": ("detectors/ivt.py", "self._speed(trial) > self", "self._speed(trial) < self"),
     "folds": ("analyses/comparison/folds.py", "reverse=True", "reverse=False"),

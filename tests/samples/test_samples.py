@@ -1,11 +1,15 @@
-"""Resampling, geometry and noise."""
+"""Resampling, geometry, noise and grouping."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import samples
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gazeforge import GazeForgeError, Trial, resample_labeled_gaze
 from gazeforge.samples.geometry import Geometry
+from gazeforge.samples.groups import group_rows
 from gazeforge.samples.noise import add_noise, measure_noise
 
 
@@ -65,3 +69,13 @@ def test_added_noise_has_the_size_asked_for():
     steps = np.hypot(np.diff(noisy.x_px), np.diff(noisy.y_px))
     assert np.sqrt(np.mean(steps**2)) == pytest.approx(2, rel=0.03)
     assert measure_noise([noisy]) == pytest.approx(2, rel=0.05)
+
+
+@given(st.lists(st.tuples(st.sampled_from("ba"), st.sampled_from("zxy"), st.integers(0, 5))))
+def test_rows_are_grouped_as_a_stable_sort_would(rows):
+    table = pd.DataFrame(rows, columns=["participant_id", "trial_id", "time"])
+    for sort_by, width in (None, 2), ("time", 3):
+        groups = group_rows(table, sort_by=sort_by)
+        assert groups.order.tolist() == sorted(range(len(rows)), key=lambda r: rows[r][:width])
+        found = [{rows[row][:2] for row in groups.order[span]} for span in groups]
+        assert found == [{key} for key in sorted({row[:2] for row in rows})]

@@ -88,7 +88,12 @@ class Labeller:
         known = self.model.record.classes
         if self.model.learns:
             self.trainer = Trainer(
-                self.model, self._lessons(), self.settings, match_noise, cache_dir
+                self.model,
+                self._lessons(),
+                self.settings,
+                match_noise,
+                cache_dir,
+                self.resources.cores,
             )
             self.track_loss_label = self.trainer.task.track_loss_label
             known = sorted(set().union(*(labels_in(own.trials) for own in self.trainer.datasets)))

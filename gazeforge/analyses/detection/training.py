@@ -85,6 +85,7 @@ class Trainer:
         settings: The analysis's.
         match_noise: Whether they are degraded, so that the model can handle noisier trackers.
         cache_dir: Where fitted models are kept, if anywhere.
+        cores: How many a fit may use.
     """
 
     model: Model
@@ -92,6 +93,7 @@ class Trainer:
     settings: Settings
     match_noise: bool
     cache_dir: Path | None = None
+    cores: int = 1
     fits: dict[float, Fitted] = field(default_factory=dict)
 
     @property
@@ -170,7 +172,7 @@ class Trainer:
             training_noise=measure_noise(plain) or 0.0,
             added_noise=[0.0, max_noise_deg * self.degree] if self.match_noise else [],
         )
-        with one_thread():
+        with one_thread(members=self.cores if self.model.is_built_in else 1):
             ready = self.model.ready(self.task, training)
         return Fitted(ready, record, max(noisiest, max_noise_deg * self.degree))
 
