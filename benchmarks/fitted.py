@@ -44,7 +44,7 @@ def timed(labeller, rate_hz, count, minutes, noise_deg):
 
 
 def labeller_for(model, training=(), **resources):
-    return DetectionRun(None, training, True, False, {"models": model, **resources}).labeller
+    return DetectionRun(None, training, {"models": model, **resources}, cache=False).labeller
 
 
 ours, theirs = labeller_for("SequenceEnsemble", [sys.argv[1]]), labeller_for("REMoDNaV", jobs=1)

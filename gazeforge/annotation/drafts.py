@@ -33,7 +33,7 @@ def with_drafts(plan: Plan, trials: Sequence[Trial], train_on: AnyPath | None) -
     from gazeforge.analyses.detection.run import DetectionRun, training_sets
 
     datasets = training_sets(train_on, None)
-    labeller = DetectionRun(None, datasets, True, True, {"models": [plan.started_from]}).labeller
+    labeller = DetectionRun(None, datasets, {"models": [plan.started_from]}).labeller
     by_key, folding = {trial.key: trial for trial in trials}, folding_for(plan.classes, None)
     excerpts = []
     for excerpt in plan.excerpts:

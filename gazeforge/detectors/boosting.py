@@ -83,7 +83,8 @@ def _leaves(nodes: Array, columns: Array) -> Array:
         if is_leaf:
             return np.uint8(node)
         on_left, leaves = below(left), (columns[feature] > thresholds[node]).view(np.uint8)
-        leaves *= below(right) - on_left  # Arithmetic is many times as fast as `np.where`.
+        # This is many times as fast as `np.where`. Nodes on the right have the greater numbers.
+        leaves *= below(right) - on_left
         leaves += on_left
         return leaves
 

@@ -55,9 +55,8 @@ class Committee:
         if boosting:
             fits.insert(0, partial(fit_boosting, table, targets, seed))
         with fitting_perceptrons():
-            self.perceptrons = _side_by_side(fits)
-        if boosting:
-            self.boosting = self.perceptrons.pop(0)
+            members = _side_by_side(fits)
+        self.boosting, self.perceptrons = members[0] if boosting else None, members[-perceptrons:]
 
     def probabilities(self, tables: Sequence[Array], *, quickly: bool = False) -> list[Array]:
         """Classify.
@@ -95,9 +94,12 @@ def _side_by_side(fits: Sequence[Callable[[], Any]]) -> list[Any]:
     spare = effective_n_jobs(None) - 1
     if not spare:
         return [fit() for fit in fits]
-    with ThreadPoolExecutor(spare) as pool:
+    pool = ThreadPoolExecutor(spare)
+    try:
         others = [pool.submit(fit) for fit in fits[1:]]
         return [fits[0](), *(other.result() for other in others)]
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _perceptron(table: Array, targets: Array, units: int, seed: int) -> Any:

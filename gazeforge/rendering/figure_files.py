@@ -9,7 +9,7 @@ from gazeforge.rendering.style import NARROW, WIDE, export, saved, stamp, styled
 from gazeforge.work.pool import Job, run_jobs
 from gazeforge.work.resources import Resources
 
-WIDE_S, NARROW_S = 0.3, 0.15  # A guess at how long each takes.
+_SECONDS = {WIDE: 0.3, NARROW: 0.15}  # A guess at how long a figure takes at each width.
 
 
 @dataclass
@@ -33,13 +33,15 @@ class FigureFiles:
         Returns:
             The files, by their paths.
         """
-        jobs = [Job(partial(_draw, *own, WIDE), WIDE_S) for own in self.wanted.values()]
-        jobs += [Job(partial(_draw, *own, NARROW), NARROW_S) for own in self.wanted.values()]
+        orders = [(stem, width) for width in _SECONDS for stem in self.wanted]
+        jobs = [Job(partial(_draw, *self.wanted[stem], w), _SECONDS[w]) for stem, w in orders]
         files: dict[str, bytes] = {}
-        drawn = run_jobs("Drawing", jobs, resources, [__name__])
-        for stem, (width_in, by_ending) in zip([*self.wanted, *self.wanted], drawn, strict=True):
-            self.widths_in.setdefault(stem, width_in)
+        for (stem, width), (drawn_width, by_ending) in zip(
+            orders, run_jobs("Drawing", jobs, resources, [__name__]), strict=True
+        ):
             files |= {f"{stem}.{ending}": content for ending, content in by_ending.items()}
+            if width == WIDE:
+                self.widths_in[stem] = drawn_width
         return files
 
 

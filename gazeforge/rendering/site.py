@@ -116,6 +116,7 @@ def site_files(
     site = _Site(root if root.is_dir() else root.parent, verdict, recordings)
     entries = [site.add(finding) for finding in findings]
     site.files |= site.figures.draw(resources)
+    site.templates.globals["widths_in"] = site.figures.widths_in
     for name, values in site.pages.items():
         site.files[name] = site.render("page.html", **values)
     entries.sort(key=lambda entry: not (entry.page and entry.page.board))
@@ -148,7 +149,6 @@ class _Site:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self.templates.globals["widths_in"] = self.figures.widths_in
         self.templates.tests["figure"] = lambda cell: isinstance(cell, Number)
         self.templates.filters |= {"local": self._local, "shown": _shown, "stored": to_json}
         self.templates.filters["linked"] = _linked

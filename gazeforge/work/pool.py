@@ -8,7 +8,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from importlib import import_module
 from pickle import PicklingError
 from threading import Thread
@@ -99,19 +99,20 @@ class _Queue(Generic[T]):
             self.results[number] = self._awaited(number, cluster.submit(self.jobs[number].run))
 
     def feed(self, workers: Executor, modules: Sequence[str]) -> None:
-        """Keep one worker busy, until there is no job or no worker left."""
-        with suppress(Exception):  # A job's error is kept as its result.
+        """Keep one worker busy. If it cannot even start, the others do without it."""
+        try:
             workers.submit(_import_all, modules).result()
-            while self._do_next(lambda job: workers.submit(job.run).result()):
-                pass
+        except Exception:
+            return
+        while self._do_next(lambda job: workers.submit(job.run).result()):
+            pass
 
     def result_of(self, number: int) -> T:
         """Work in this process until a job is done."""
         result = self.results[number]
-        with suppress(Exception):  # A later job's error waits for its turn.
-            while not result.done() and self._do_next(lambda job: job.run()):
-                pass
-        error = result.exception()
+        while not result.done() and self._do_next(lambda job: job.run()):
+            pass
+        error = result.exception()  # This waits for it.
         del self.results[number]
         if isinstance(error, BrokenExecutor | PicklingError):
             logging.getLogger(__name__).warning(_WORKER_LOST)
@@ -119,6 +120,7 @@ class _Queue(Generic[T]):
         return result.result()
 
     def _do_next(self, run: Callable[[Job[T]], T]) -> bool:
+        """Returns False if no job was left, or if it failed. An error waits for its job's turn."""
         try:
             number = self.waiting.popleft()
         except IndexError:
@@ -128,8 +130,9 @@ class _Queue(Generic[T]):
             result.set_result(run(self.jobs[number]))
         except BaseException as error:
             result.set_exception(error)
-            raise
-        return True
+            if isinstance(error, KeyboardInterrupt):
+                raise
+        return result.exception() is None
 
 
 def _import_all(modules: Sequence[str]) -> None:

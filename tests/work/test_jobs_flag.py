@@ -1,8 +1,12 @@
 """`--jobs` changes no byte of what a command writes."""
 
+import time
+
+import pandas as pd
 import pytest
 from helpers import study
 
+import gazeforge
 from gazeforge.corpora.simulation import simulate_study
 from gazeforge.work import pool
 
@@ -41,6 +45,22 @@ def test_detect_on_several_tables(same_files, tmp_path):
     for seed, path in enumerate(tables):
         study(2, annotators="a", seed=seed).to_parquet(path)
     same_files("detect", *tables[1:], "--train-on", tables[0], "--max-training-rows", 1000)
+
+
+def test_a_users_detector_gets_the_tables_in_turn(tmp_path, monkeypatch):
+    class Counting:
+        seen = 0
+
+        def label(self, trials):
+            self.seen += 1
+            time.sleep(0.7)  # Long enough for a worker to join in.
+            return [[f"class{self.seen}"] * len(trial) for trial in trials]
+
+    monkeypatch.setattr(pool, "WORTH_A_WORKER_S", 1e-9)
+    tables = {name: study(1, 50, annotators="a") for name in "abcd"}
+    gazeforge.detect_events(tables, tmp_path, models=[Counting()], jobs=2)
+    found = [pd.read_csv(tmp_path / f"{name}.events.csv")["event_label"][0] for name in tables]
+    assert found == ["class1", "class2", "class3", "class4"]
 
 
 def test_report_with_traces(same_files, suite):

@@ -1,6 +1,9 @@
 """The pool: results in order, wherever each job ran, and whatever becomes of a worker."""
 
 import os
+import signal
+import subprocess
+import sys
 import threading
 import time
 from functools import partial
@@ -11,6 +14,7 @@ import pytest
 from gazeforge import GazeForgeError
 from gazeforge.work.pool import Job, run_jobs
 from gazeforge.work.resources import Resources
+from gazeforge.work.workers import local_workers
 
 
 def run(steps, jobs=2, seconds=10):
@@ -85,6 +89,24 @@ def test_a_job_that_cannot_be_sent_is_done_here(caplog):
 
     assert run([partial(tried.wait, 60), Unsendable()]) == [True, "done"]
     assert "could not be given" in caplog.text
+
+
+def test_a_script_that_a_job_runs_can_import_from_its_own_folder(tmp_path_factory):
+    tool = tmp_path_factory.mktemp("tool")
+    (tool / "run.py").write_text("import beside")
+    (tool / "beside.py").touch()
+    script = partial(subprocess.call, [sys.executable, tool / "run.py"])
+    assert run(meeting(tmp_path_factory.mktemp("met"), lambda *_: script())) == [0, 0]
+
+
+def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting(capfd):
+    with local_workers(1) as pool:
+        [worker] = workers()
+        for _ in range(10):
+            worker.send_signal(signal.SIGINT)
+            time.sleep(0.01)
+        assert pool.submit(os.getpid).result(timeout=60) == worker.pid
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize("jobs", [0, -1, 1.5, "2"])

@@ -107,7 +107,7 @@ def detect_events(
                 raise ProtectedError(
                     f"{Path(output) / BIDS} already exists. Choose another output."
                 )
-            run = DetectionRun(like, datasets, match_noise, cache, options)
+            run = DetectionRun(like, datasets, options, match_noise=match_noise, cache=cache)
             steps_s = [READINGS_PER_LABELLING * seconds_to_read(path) for path in paths]
             shown = working("Labelling", steps_s, shown=not run.request.resources.progress)
             with shown as progress, closing(_files(run, paths, bids, progress)) as files:

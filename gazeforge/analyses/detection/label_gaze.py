@@ -80,7 +80,9 @@ def label_gaze(
     require_columns(data, GAZE)
     frame = data[[name for name in (*sample_columns(()), RATE) if name in data]]
     frame = frame.assign(**{name: "1" for name in IDS if name not in frame})
-    run = DetectionRun(like, training_sets(train_on, spec), match_noise, cache, options)
+    run = DetectionRun(
+        like, training_sets(train_on, spec), options, match_noise=match_noise, cache=cache
+    )
     rows = pd.util.hash_pandas_object(frame, index=False).to_numpy()
     [tables] = run.label([run.prepare(frame, Path("data"), digest(rows.tobytes()))])
     samples, events, trials = map(with_plain_text, tables)

@@ -25,6 +25,7 @@ from gazeforge.schema.labels import UNDEFINED, clean_label
 from gazeforge.schema.methods import Method, Setting, number
 from gazeforge.schema.provenance import TrainingRecord
 from gazeforge.work.pool import Job, run_jobs
+from gazeforge.work.resources import Resources
 
 METHOD_VERSION = 2
 METHOD = Method(
@@ -84,6 +85,8 @@ class Labeller:
         if len(models) != 1:
             raise InputError(f"detect labels with one model; found {len(models)} in --models.")
         self.model, self.trainer = models[0], None
+        if not self.model.is_built_in:  # A user's detector may carry state from table to table.
+            self.resources = Resources(jobs=1)
         self.track_loss_label = training[0].track_loss_label if training else TRACK_LOSS
         known = self.model.record.classes
         if self.model.learns:

@@ -91,7 +91,7 @@ def store(folder: Path, key: str, fitted: Fitted) -> None:
     with suppress(OSError):
         if folder == default_folder():
             folder.mkdir(0o700, parents=True, exist_ok=True)  # Models come from people's gaze.
-            entries = sorted(folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)
-            for path in entries[: 1 - MOST_KEPT]:
+            latest_first = sorted(folder.glob("*.npz"), key=lambda path: -path.stat().st_mtime)
+            for path in latest_first[MOST_KEPT - 1 :]:
                 path.unlink()
         fit_cache.store(folder, key, {"model": np.frombuffer(content, np.uint8)})

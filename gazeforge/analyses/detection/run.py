@@ -97,18 +97,19 @@ class DetectionRun:
     Args:
         like: A comparison's report, whose winner is the detector.
         datasets: What the detector learns from, if it learns.
-        match_noise: Whether those are degraded as worse trackers would.
-        cache: Whether fitted models are kept, and looked for.
         options: Settings, resources and the screen.
+        match_noise: Whether the training data are degraded as worse trackers would.
+        cache: Whether fitted models are kept, and looked for.
     """
 
     def __init__(
         self,
         like: AnyPath | None,
         datasets: Sequence[Dataset],
-        match_noise: bool,
-        cache: bool,
         options: Values,
+        *,
+        match_noise: bool = True,
+        cache: bool = True,
     ) -> None:
         given = dict(options)
         self.screen = Screen.of({name: given.pop(name, None) for name in Screen.__struct_fields__})

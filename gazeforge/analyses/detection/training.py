@@ -172,7 +172,7 @@ class Trainer:
             training_noise=measure_noise(plain) or 0.0,
             added_noise=[0.0, max_noise_deg * self.degree] if self.match_noise else [],
         )
-        with one_thread(members=self.cores if self.model.is_built_in else 1):
+        with one_thread(members=self.cores):
             ready = self.model.ready(self.task, training)
         return Fitted(ready, record, max(noisiest, max_noise_deg * self.degree))
 
