@@ -65,7 +65,7 @@ def read_yaml(path: Path) -> JsonObject:
     from ruamel.yaml.error import YAMLError
 
     require_file(path, MAX_YAML_BYTES)
-    reader = YAML(typ="safe")
+    reader = YAML(typ="safe", pure=True)  # The C parser crashes on deep nesting.
     reader.max_depth = MAX_NESTING
     try:
         document = reader.load(path.read_bytes())
