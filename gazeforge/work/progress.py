@@ -52,7 +52,8 @@ class Progress:
         guessed_s = sum(self.steps_s[step] for step in self.done) + TRUST_S * self.workers
         pace = (self._advanced - self._began + TRUST_S) / guessed_s
         inner = self.inner
-        return max(pace * sum(self.steps_s) - self.elapsed_s, inner.left_s if inner else 0)
+        grace_s = self._advanced + 1 - time.monotonic()  # While steps still end, it is not late.
+        return max(pace * sum(self.steps_s) - self.elapsed_s, grace_s, inner.left_s if inner else 0)
 
     def __str__(self) -> str:
         parts, inner = [self.title], self.inner
