@@ -56,11 +56,16 @@ def _once(command, cwd, bin_folder):
 
 
 def time_call(function, rows, trials, *, cwd, bin_folder=OURS):
-    """A public function's own time, without imports or the making of its input."""
+    """A public function's own time, without imports or the making of its input.
+
+    A quick one gets the median of three runs.
+    """
     script = Path(__file__).with_name("one_call.py")
-    cost = measure("python", script, function, rows, trials, cwd=cwd, bin_folder=bin_folder)
-    seconds = float(cost.printed)
-    return cost._replace(wall_s=seconds, cpu_s=seconds)
+    costs = []
+    while len(costs) < 3 and sum(cost.wall_s for cost in costs) < 5:
+        cost = measure("python", script, function, rows, trials, cwd=cwd, bin_folder=bin_folder)
+        costs.append(cost._replace(wall_s=float(cost.printed), cpu_s=float(cost.printed)))
+    return statistics.median_low(costs)
 
 
 def print_row(*cells):

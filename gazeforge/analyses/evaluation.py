@@ -132,7 +132,7 @@ def match_event_intervals(
         [0.0, -10.0]
     """
     segmented = _from_intervals(predicted, reference, group_cols)
-    return _evaluate(segmented, min_iou, require_label_match).matches
+    return _match_table(segmented, _match(segmented, min_iou, require_label_match))
 
 
 def evaluate_event_intervals(
@@ -287,9 +287,13 @@ def _from_intervals(
     return _Segmented(groups.ids(), names, *sides)
 
 
-def _evaluate(segmented: _Segmented, min_iou: float, by_label: bool) -> EventEvaluation:
+def _match(segmented: _Segmented, min_iou: float, by_label: bool) -> Matching:
     settings = Settings.build({"event_min_iou": min_iou})
-    matching = match_events(segmented.predicted, segmented.reference, settings, by_label=by_label)
+    return match_events(segmented.predicted, segmented.reference, settings, by_label=by_label)
+
+
+def _evaluate(segmented: _Segmented, min_iou: float, by_label: bool) -> EventEvaluation:
+    matching = _match(segmented, min_iou, by_label)
     shape = (len(segmented.ids), len(segmented.names))
     tally = total(event_scores.count_events(matching, shape))
     summary = {}
@@ -329,4 +333,5 @@ def _text(names: Sequence[str], codes: Array) -> Any:
 
 
 def _with_ids(ids: pd.DataFrame, trial: Array, **columns: Any) -> pd.DataFrame:
-    return pd.DataFrame({**{name: ids[name].array.take(trial) for name in ids}, **columns})
+    leading = {name: ids[name].array.take(trial) for name in ids}
+    return pd.DataFrame({**leading, **columns}, copy=False)

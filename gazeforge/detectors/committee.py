@@ -72,19 +72,21 @@ class Committee:
             return [np.ones((len(table), 1), dtype=np.float32) for table in tables]
         asked = self.perceptrons[:1] if quickly else self.perceptrons
         # Trial by trial, since the last digit of a matrix product depends on the matrix's size.
-        blocks = (block for table in tables for block in self._standardised(table))
+        blocks: Iterator[Array] = (block for table in tables for block in self._standardised(table))
         votes = np.concatenate([sum(one.predict_proba(block) for one in asked) for block in blocks])
         weight = len(asked)
         if self.boosting and not quickly:
-            together = self._standardised(np.concatenate(tables) if tables[1:] else tables[0])
-            trees = [boosted_probabilities(self.boosting, block) for block in together]
+            together = np.concatenate(tables) if tables[1:] else tables[0]
+            equal_rows = math.ceil(len(together) / max(len(together) // BATCH_ROWS, 1))
+            blocks = self._standardised(together, equal_rows)  # A short last block would be slow.
+            trees = [boosted_probabilities(self.boosting, block) for block in blocks]
             votes, weight = votes + weight * np.concatenate(trees), 2 * weight
         ends = np.cumsum(list(map(len, tables)))
         return np.split(votes.astype(np.float32) / weight, ends[:-1])
 
-    def _standardised(self, table: Array) -> Iterator[Array]:
-        for start in range(0, len(table), BATCH_ROWS):
-            yield self.scaler.transform(table[start : start + BATCH_ROWS], copy=True)
+    def _standardised(self, table: Array, rows: int = BATCH_ROWS) -> Iterator[Array]:
+        for start in range(0, len(table), rows):
+            yield self.scaler.transform(table[start : start + rows], copy=True)
 
 
 def _side_by_side(fits: Sequence[Callable[[], Any]]) -> list[Any]:

@@ -10,9 +10,11 @@ from pathlib import Path
 from gazeforge.errors import InputError
 from gazeforge.files.paths import inside
 from gazeforge.files.scratch import scratch_folder
+from gazeforge.work.progress import working
 
 EVIDENCE, RECORDINGS = "evidence", "recordings"
 MOST_FILES, MOST_BYTES, MOST_EXPANSION = 100_000, 32 * 2**30, 200
+PACKED_BYTES_PER_S = 50e6
 
 
 def write_archive(files: Mapping[str, bytes | Path], path: Path) -> None:
@@ -22,7 +24,8 @@ def write_archive(files: Mapping[str, bytes | Path], path: Path) -> None:
         files: Each one's bytes, or where it is, by its path in the archive.
         path: The archive.
     """
-    with zipfile.ZipFile(path, "w") as archive:
+    size = sum(len(own) if isinstance(own, bytes) else own.stat().st_size for own in files.values())
+    with zipfile.ZipFile(path, "w") as archive, working("Packing", [size / PACKED_BYTES_PER_S]):
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)  # It has a fixed date.
             entry.compress_type, entry.create_system = zipfile.ZIP_DEFLATED, 3

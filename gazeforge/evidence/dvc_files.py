@@ -11,6 +11,7 @@ from gazeforge.files.hashes import dvc_folder_hash, file_digest
 from gazeforge.files.paths import Exclusion, files_under, inside
 
 Part = TypeVar("Part")
+from gazeforge.work.progress import working
 
 
 class ListedFile(Struct, frozen=True):
@@ -110,5 +111,7 @@ def folder_md5s(folder: Path, is_excluded: Exclusion) -> dict[str, str]:
     Returns:
         Each file's MD5, by its POSIX path inside the folder.
     """
-    files = {name: inside(folder, name) for name in files_under(folder, is_excluded)}
-    return {name: file_digest(file, "md5") for name, file in files.items() if file.is_file()}
+    paths = {name: inside(folder, name) for name in files_under(folder, is_excluded)}
+    files = {name: path for name, path in paths.items() if path.is_file()}
+    with working("Hashing", [sum(path.stat().st_size for path in files.values()) / 500e6]):
+        return {name: file_digest(path, "md5") for name, path in files.items()}

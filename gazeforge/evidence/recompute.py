@@ -57,6 +57,7 @@ def check_numbers(verdict: Verdict, data: Sequence[Path]) -> None:
         for path, report in verdict.reports.items():
             recomputed |= _check_report(verdict, path, report, recordings)
             progress.advance()
+    del recordings  # Replaying an import needs the room.
     for project in verdict.projects:
         check_imports(verdict, project)
     _clear_unaffected(verdict)
