@@ -9,9 +9,9 @@ from msgspec import Struct, field
 from gazeforge.errors import EvidenceError
 from gazeforge.files.hashes import dvc_folder_hash, file_digest
 from gazeforge.files.paths import Exclusion, files_under, inside
+from gazeforge.work.progress import working
 
 Part = TypeVar("Part")
-from gazeforge.work.progress import working
 
 
 class ListedFile(Struct, frozen=True):
