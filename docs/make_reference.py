@@ -27,7 +27,7 @@ PYTHON = """
 ## Python
 
 All are importable from `gazeforge`. `**options` are settings, and the shared options `jobs`,
-`cache_dir` and `scheduler`. The examples run on synthetic data, with these at hand:
+`cache_dir`, `scheduler` and `progress`. The examples run on synthetic data, with these at hand:
 
 | Name | What it is |
 |---|---|
