@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 import gazeforge
 from gazeforge.cli import main
 
-FIRST_RELEASE = "92a74c7"
+FIRST_RELEASE, SECOND_RELEASE = "92a74c7", "bef26c7"
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync"]
 
@@ -31,6 +31,7 @@ def _environment(tmp_path_factory):
         PATH=sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
         DVC_NO_ANALYTICS="1",
         XDG_CACHE_HOME=str(scratch / "cache"),
+        XDG_DATA_HOME=str(scratch / "data"),
         DVC_SITE_CACHE_DIR=str(scratch),
         **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
         **{f"GIT_{who}_EMAIL": "test@example.org" for who in ("AUTHOR", "COMMITTER")},
@@ -108,23 +109,36 @@ def root(demo, tmp_path):
     return shutil.copytree(demo.root, tmp_path / "copy")
 
 
-@pytest.fixture(scope="session")
-def first_release(tmp_path_factory):
-    """The package and the manual as they were first released."""
-    folder = tmp_path_factory.mktemp("first")
-    archive = ["git", "archive", "--output", folder / "release.tar", FIRST_RELEASE]
+def released(revision, folder):
+    """The package and the manual as they were released."""
+    archive = ["git", "archive", "--output", folder / "release.tar", revision]
     if run(*archive, cwd=REPOSITORY, check=False).returncode:
         pytest.skip("needs the Git history")
     run("tar", "xf", "release.tar", cwd=folder)
     return Release(folder, folder / "gazeforge")
 
 
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    return released(FIRST_RELEASE, tmp_path_factory.mktemp("first"))
+
+
+@pytest.fixture(scope="session")
+def second_release(tmp_path_factory):
+    return released(SECOND_RELEASE, tmp_path_factory.mktemp("second"))
+
+
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+    return playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture

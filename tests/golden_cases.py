@@ -108,7 +108,11 @@ def coded_excerpts():
     rows = pd.DataFrame({"start_ms": [10, 30], "end_ms": [20, 30], "event_label": ["F", "blink"]})
     rows = rows.assign(participant_id="g", trial_id="g", excerpt=1, status="finished")
     rows = rows.assign(samples_sha256=sha256, plan_sha256="ab", label_origin="manual")
-    data = gazeforge.import_recordings(gaze, labels=written("ann.csv", rows.to_csv())).data
+    # All agree, so the consensus needs no reviewer, and its own outdated rows do not count.
+    outdated = rows.assign(label_origin="consensus", event_label="saccade", settles="ann: saccade")
+    tables = {name: rows.assign(annotator_id=name) for name in ("ann", "ben")}
+    files = [written(f"{k}.csv", v.to_csv()) for k, v in (tables | {"consensus": outdated}).items()]
+    data = gazeforge.import_recordings(gaze, labels=files).data
     return columns(data, ["event_label", "annotator_id", "plan_sha256"])
 
 

@@ -46,6 +46,14 @@ def test_the_examples_of_the_first_release_still_run(name, first_release, tmp_pa
         follow(script, tmp_path, request)
 
 
+@pytest.mark.parametrize("name", [page.name for page in PAGES])
+def test_the_examples_of_the_second_release_still_run(name, second_release, tmp_path, request):
+    page = second_release.package.parent / "docs" / name
+    script = script_of(page) if page.exists() else ""
+    if script not in map(script_of, PAGES):
+        follow(script, tmp_path, request)
+
+
 def follow(script, tmp_path, request):
     environment = {}
     if re.search(r"gazeforge (lund2013-)?fetch", script):

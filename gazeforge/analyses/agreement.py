@@ -202,7 +202,8 @@ class _Annotators:
             ours, theirs = (self._events_of(self.codes[name], ~both) for name in (left, right))
         counts = {"left": confusion.sum(axis=(0, 2)), "right": confusion.sum(axis=(0, 1))}
         self._require_one_vocabulary(left, right, counts["left"], counts["right"])
-        is_ambiguous = self.names == AMBIGUOUS
+        is_ambiguous, draws = self.names == AMBIGUOUS, self.layout.bootstrap
+        people = len(np.unique(draws.participant_of_trial[shared]))
         return PairAgreement(
             left_annotator=left,
             right_annotator=right,
@@ -211,6 +212,7 @@ class _Annotators:
                 corpus_trials=len(shared),
                 shared_seconds=self._seconds(shared_rows),
                 corpus_seconds=self._seconds(self.trial_rows),
+                shared_participants=people if people < draws.participants else None,
             ),
             ambiguous_fraction={
                 side: float(ratio(n[is_ambiguous].sum(), n.sum())) for side, n in counts.items()

@@ -7,13 +7,16 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from gazeforge.annotation.coding import OPEN, Coding, Edit, edited, status_of
+from gazeforge.annotation.coding import OPEN, Coding, EditError, status_of
+from gazeforge.annotation.edits import Edit, edited
+from gazeforge.annotation.folders import folder_to_code_in
+from gazeforge.annotation.labels_file import LabelsFile, require_free_name
 from gazeforge.annotation.recordings import Shown, cut_out, read_recordings
-from gazeforge.annotation.store import Store, labels_file
+from gazeforge.annotation.store import Store
 from gazeforge.errors import InputError, listing, located
 from gazeforge.files.documents import JsonObject
-from gazeforge.samples.labels import categorise, encode
-from gazeforge.schema.plans import Excerpt, Plan, read_plan
+from gazeforge.files.writing import Publish
+from gazeforge.schema.plans import Plan, read_plan
 from gazeforge.schema.specs import CORRECTED, FROM_SCRATCH
 
 MOST_UNDONE = 200  # Edits of each excerpt.
@@ -47,13 +50,20 @@ class Desk:
         self._done: dict[int, deque[Coding]] = defaultdict(lambda: deque(maxlen=MOST_UNDONE))
         self._undone: dict[int, list[Coding]] = defaultdict(list)
         self._last: dict[int, str] = {}
-        store.saved()  # Refuses a damaged file before a page opens.
+        store.saved()  # Refuses a damaged file before a page opens, or the journal takes it in.
+        store.file.require_pulled()
+        self.restored = store.file.catch_up() if store.file.journal else 0
+
+    def refresh(self) -> None:
+        """Take in what others have done since. An annotator sees nothing of that."""
 
     def overview(self) -> JsonObject:
         """All that stays the same from one excerpt to the next."""
-        trials = [own.samples for own in self.shown]
+        # The scale sways where a boundary is put, so it is one for everyone and for good.
+        trials = [each.samples for each in self.store.shown.values() if not each.excerpt.round]
         x, y = np.hstack([trial.position() for trial in trials])
         speed = np.concatenate([trial.speed() for trial in trials])
+        stored = self.store.stored()
         (left, right), (top, bottom) = np.nanquantile([x, y], [0.005, 0.995], axis=1).T
         return {
             "task": self.task,
@@ -66,8 +76,12 @@ class Desk:
             "centre": [(left + right) / 2, (top + bottom) / 2],
             "span": 1.1 * max(right - left, bottom - top) or 1,
             "topSpeed": np.quantile(np.nan_to_num(speed), 0.999) or 1,
-            "statuses": self.statuses(),
+            "lastEdited": max(stored, key=lambda number: stored[number].saved_at, default=None),
         }
+
+    def progress(self) -> JsonObject:
+        """Which excerpts there are, and how far each is."""
+        return {"ids": [each.excerpt.id for each in self.shown], "statuses": self.statuses()}
 
     def statuses(self) -> list[str]:
         """How far each excerpt is."""
@@ -104,7 +118,7 @@ class Desk:
             "stimulus": shown.excerpt.stimulus_type,
             "events": coding.events,
             "revision": coding.revision,
-            "statuses": self.statuses(),
+            **self.progress(),
             "lanes": [{"name": k, "events": v.events} for k, v in self.lanes(place).items()],
         }
 
@@ -133,7 +147,7 @@ class Desk:
         if not shown.excerpt.draft:
             return Coding(np.full(length, OPEN, dtype=np.int8))
         first, labels = zip(*shown.excerpt.draft, strict=True)
-        codes = encode(categorise(labels), list(self.plan.classes))
+        codes = self.store.encode(np.array(labels))
         return Coding(np.repeat(codes, np.diff([*first, length])))
 
     def lanes(self, place: int) -> Mapping[str, Coding]:
@@ -147,33 +161,49 @@ class Desk:
         """
         return {}
 
-    def apply(self, place: int, revision: str, edit: Edit | Undo | Redo) -> None:
+    def save(self, place: int, coding: Coding, publish: Publish) -> None:
+        """Replace an excerpt's labels.
+
+        Args:
+            place: The excerpt's.
+            coding: The labels.
+            publish: What the file's `claimed` gave.
+        """
+        self.store.save(self.shown[place].excerpt.id, coding, publish)
+
+    def apply(
+        self, place: int, revision: str, edit: Edit | Undo | Redo, selected: slice | None = None
+    ) -> None:
         """Make an edit, and save it.
 
         Args:
             place: The excerpt's.
             revision: That of the labels which the page shows.
             edit: What to do.
+            selected: In a review, the only samples that may change.
         """
-        with self.store.claimed() as publish:
+        self.refresh()
+        with self.store.file.claimed() as publish:
             old, done, undone = self.coding(place), self._done[place], self._undone[place]
             if revision != old.revision:
-                raise ConflictError("This excerpt has been changed in another tab. Reload it.")
+                raise ConflictError(
+                    "This excerpt has been changed in another tab, or by someone else. Reload it."
+                )
             if self._last.get(place, revision) != revision:  # Another server has changed it.
                 done.clear()
                 undone.clear()
             if isinstance(edit, Undo | Redo):
                 source, target = (done, undone) if isinstance(edit, Undo) else (undone, done)
                 if not source:
-                    raise InputError(f"There is nothing to {edit.__struct_config__.tag}.")
+                    raise EditError(f"There is nothing to {edit.__struct_config__.tag}.")
                 new = source[-1]
-                self.store.save(self.shown[place].excerpt.id, new, publish)
+                self.save(place, new, publish)
                 source.pop()
                 target.append(old)
             else:
-                new = edited(old, edit, len(self.plan.classes), self.lanes(place))
+                new = edited(old, edit, len(self.plan.classes), self.lanes(place), selected)
                 if new.revision != revision:
-                    self.store.save(self.shown[place].excerpt.id, new, publish)
+                    self.save(place, new, publish)
                     done.append(old)
                     undone.clear()
             self._last[place] = new.revision
@@ -191,15 +221,12 @@ def origin_of(plan: Plan) -> str:
     return CORRECTED if plan.started_from else FROM_SCRATCH
 
 
-def load_excerpts(
-    plan: Plan, excerpts: Sequence[Excerpt], folder: Path, table: Path | None
-) -> list[Shown]:
-    """Read the samples of some excerpts.
+def load_excerpts(plan: Plan, folder: Path, table: Path | None) -> list[Shown]:
+    """Read the samples of a plan's excerpts.
 
     Args:
-        plan: Their plan.
-        excerpts: Those that are wanted.
-        folder: The folder of exports.
+        plan: The plan.
+        folder: The one that holds it.
         table: The sample table, if it is no longer where the plan says.
 
     Returns:
@@ -208,25 +235,28 @@ def load_excerpts(
     path = table or (folder / plan.table).resolve()
     trials, _ = read_recordings(path)
     with located(path):
-        return cut_out(excerpts, trials)
+        return cut_out(plan.excerpts, trials)
 
 
-def coding_desk(folder: Path, name: str | None, table: Path | None = None) -> Desk:
+def coding_desk(place: Path, name: str | None, table: Path | None = None) -> Desk:
     """Set an annotator's work up.
 
     Args:
-        folder: The folder of exports.
+        place: The project, or another folder with the plan and the labels.
         name: Theirs. It may be left out if the plan has one annotator.
         table: The sample table, if it is no longer where the plan says.
 
     Returns:
         Their desk.
     """
+    folder = folder_to_code_in(place)
     plan = read_plan(folder)
     if name is None and len(plan.orders) == 1:
         [name] = plan.orders
     if name not in plan.orders or not plan.orders[name]:
-        known = listing(own for own, order in plan.orders.items() if order)
+        known = listing(who for who, order in plan.orders.items() if order)
         raise InputError(f"Say with --as who is coding. The plan has excerpts for {known}.")
-    shown = load_excerpts(plan, plan.excerpts_of(name), folder, table)
-    return Desk(name, Store(labels_file(folder, name), plan, shown, origin_of(plan)), shown)
+    require_free_name(folder, name)
+    file = LabelsFile.safeguarded(folder, plan, name)
+    store = Store(file, load_excerpts(plan, folder, table), origin_of(plan))
+    return Desk(name, store, [store.shown[number] for number in plan.orders[name]])

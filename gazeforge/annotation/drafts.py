@@ -1,6 +1,7 @@
 """A detector's labels for annotators to correct, where a plan asks for that."""
 
 from collections.abc import Sequence
+from statistics import median_low
 
 import numpy as np
 from msgspec import structs
@@ -10,7 +11,9 @@ from gazeforge.files.paths import AnyPath
 from gazeforge.readers.coded_excerpts import rows_of
 from gazeforge.samples.arrays import changes
 from gazeforge.samples.trial import Trial
+from gazeforge.schema import registry
 from gazeforge.schema.labels import UNCODED
+from gazeforge.schema.methods import DetectorMethod
 from gazeforge.schema.plans import Plan
 
 
@@ -29,6 +32,26 @@ def with_drafts(plan: Plan, trials: Sequence[Trial], train_on: AnyPath | None) -
         if train_on:
             raise InputError("--train-on is for the detector of --start-from. Give both.")
         return plan
+    try:
+        return _drafted(plan, trials, train_on)
+    except InputError as error:
+        raise InputError(_for_start_from(str(error), plan.started_from)) from None
+
+
+def _for_start_from(refusal: str, detector: str) -> str:
+    """A detector's refusal may name its flags, which `annotate plan` does not have."""
+    method = registry.find(DetectorMethod, detector.partition("(")[0].strip())
+    for setting in method.settings if method else ():
+        if method and setting.tried and f"--{setting.name.replace('_', '-')}" in refusal:
+            example = f"{setting.parameter or setting.name}={median_low(setting.tried)}"
+            return (
+                f"{refusal.partition('. ')[0]}. Give the value that suits your tracker after the "
+                f'name, as in --start-from "{method.name}({example})".'
+            )
+    return refusal
+
+
+def _drafted(plan: Plan, trials: Sequence[Trial], train_on: AnyPath | None) -> Plan:
     from gazeforge.analyses.comparison.class_folding import folding_for
     from gazeforge.analyses.detection.run import DetectionRun, training_sets
 

@@ -1,5 +1,6 @@
 """`gazeforge annotate plan`: which excerpts each annotator codes."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,9 +14,11 @@ from msgspec import Meta, Struct, structs
 from gazeforge.annotation.choosing import Coverage, Dealer, Slot, free_slots
 from gazeforge.annotation.classes import defined_classes
 from gazeforge.annotation.drafts import with_drafts
-from gazeforge.annotation.outlook import outlook
+from gazeforge.annotation.folders import folder_to_code_in
+from gazeforge.annotation.journal import keep_plan
+from gazeforge.annotation.labels_file import require_free_name
+from gazeforge.annotation.outlook import outlook, require_analysable, split_of
 from gazeforge.annotation.recordings import read_recordings
-from gazeforge.annotation.store import labels_file, require_own_file
 from gazeforge.corpora.majority import MAJORITY
 from gazeforge.display import Displayed
 from gazeforge.errors import InputError, ProtectedError, listing
@@ -72,7 +75,7 @@ def plan_annotation(
     *,
     minutes: float,
     annotators: Sequence[str] | str = (),
-    folder: AnyPath = "exports",
+    folder: AnyPath = ".",
     classes: Sequence[str] | str = (),
     definitions: Mapping[str, str] | AnyPath | None = None,
     excerpt_s: float | None = None,
@@ -87,8 +90,9 @@ def plan_annotation(
     Args:
         table: The samples. By default a project's, or those of the plan that is extended.
         minutes: How much gaze each annotator codes. Coding it takes many times as long.
-        annotators: Their names. In an extension, by default everyone so far.
-        folder: The folder of exports. The plan goes to its `annotation/`, and labels to `labels/`.
+        annotators: Their names. In an extension, by default everyone so far. A newcomer also gets
+            the excerpts that were shared before.
+        folder: The project. The plan goes to its `annotation/`, and labels to its `labels/`.
         classes: By default those that are defined, or else fixation, saccade and blink.
         definitions: The text for each class, or a YAML file of that. Common classes have one.
         excerpt_s: The length of an excerpt; by default 10 s.
@@ -108,27 +112,31 @@ def plan_annotation(
     """
     given = {"annotators": annotators, "classes": classes, "excerpt_s": excerpt_s, "seed": seed}
     wishes = parse_fields({"minutes": minutes, "shared": shared, **given}, Wishes)
-    path = Path(folder) / PLAN
+    folder = folder_to_code_in(folder)
+    path = folder / PLAN
     if path.exists() and not extend:
         raise ProtectedError(f"{path} exists, and labels may rest on it. Add to it with --extend.")
     if definitions is not None and not isinstance(definitions, Mapping):
         definitions = read_yaml(Path(definitions))
-    earlier = read_plan(Path(folder)) if extend else None
+    earlier = read_plan(folder) if extend else None
     if earlier and (wishes.classes or definitions or seed is not None or start_from):
         raise InputError("A plan's classes, seed and detector are fixed. Leave them out.")
-    _require_free(wishes.annotators, earlier, Path(folder))
-    samples = Path(table or (Path(folder, earlier.table) if earlier else TABLE))
-    samples = Path(os.path.normpath(samples))
+    _require_free(wishes.annotators, earlier, folder)
+    usual = folder / TABLE if (folder / TABLE).exists() else TABLE
+    samples = Path(os.path.normpath(table or (folder / earlier.table if earlier else usual)))
     trials, data_origin = read_recordings(samples)
     if earlier is None:
         plan = empty_plan(trials, defined_classes(wishes.classes, definitions or {}), wishes)
         place = Path(os.path.relpath(samples, folder)).as_posix()
         plan = structs.replace(plan, table=place, data_origin=data_origin, started_from=start_from)
-    plan = with_drafts(extended(earlier or plan, trials, wishes), trials, train_on)
-    document = stamped(plan, PLAN_FINGERPRINT)
+    plan, split = extended(earlier or plan, trials, wishes), split_of(folder)
+    require_analysable(plan, split)
+    document = stamped(with_drafts(plan, trials, train_on), PLAN_FINGERPRINT)
     with reserve(path.parent, [path.name], overwrite=extend) as publish:
         publish({path.name: json_bytes(document)})
-    return Planned(document, *outlook(from_json(document, Plan), wishes.minutes))
+    plan = from_json(document, Plan)
+    keep_plan(folder, plan)
+    return Planned(document, *outlook(plan, wishes.minutes, split))
 
 
 def _require_free(names: Sequence[str], earlier: Plan | None, folder: Path) -> None:
@@ -140,7 +148,7 @@ def _require_free(names: Sequence[str], earlier: Plan | None, folder: Path) -> N
             f"{MAJORITY!r} nor {CONSENSUS!r}; found {listing(names)}."
         )
     for name in names:
-        require_own_file(labels_file(folder, name))
+        require_free_name(folder, name)
 
 
 def empty_plan(trials: Sequence[Trial], classes: dict[str, str], wishes: Wishes) -> Plan:
@@ -188,14 +196,15 @@ def extended(plan: Plan, trials: Sequence[Trial], wishes: Wishes) -> Plan:
     earlier = plan.fingerprints if plan.excerpts else []
     random = np.random.default_rng([plan.seed, len(earlier)])
     everyone, common, own = Coverage(), Coverage(), {name: Coverage() for name in names}
+    newcomers, handed_on = [n for n in names if n not in plan.orders], _shared_so_far(plan, share)
     for excerpt in plan.excerpts:
-        coders = plan.annotators_of(excerpt)
+        coders = [*plan.annotators_of(excerpt), *(newcomers if excerpt.id in handed_on else ())]
         theirs = [own[name] for name in coders if name in own]
         for coverage in [everyone, *theirs, *([common] if len(coders) > 1 else [])]:
             coverage.add(excerpt, excerpt.seconds)
     dealer = Dealer(free_slots(trials, plan.excerpts, excerpt_s, random), everyone)
     excerpts, seconds = list(plan.excerpts), dict.fromkeys(names, 0.0)
-    added: dict[str, list[int]] = {name: [] for name in names}
+    added = {name: list(handed_on) if name in newcomers else [] for name in names}
     while True:
         name = min(names, key=seconds.__getitem__)
         is_shared = len(names) > 1 and seconds[name] < 0.99 * share * wishes.minutes * 60
@@ -210,7 +219,7 @@ def extended(plan: Plan, trials: Sequence[Trial], wishes: Wishes) -> Plan:
             own[coder].add(slot.trial, slot.seconds)
             seconds[coder] += slot.seconds
             added[coder].append(len(excerpts))
-    if len(excerpts) == len(plan.excerpts):
+    if not any(added.values()):
         raise InputError("No stretch with gaze is left to code. Import more recordings.")
     orders = dict(plan.orders)
     for name in names:
@@ -223,6 +232,12 @@ def extended(plan: Plan, trials: Sequence[Trial], wishes: Wishes) -> Plan:
         orders=orders,
         earlier_fingerprints_sha256=earlier,
     )
+
+
+def _shared_so_far(plan: Plan, share: float) -> list[int]:
+    """The ids of the shared excerpts. Where nothing was shared, the first that were drawn."""
+    shared = [excerpt for excerpt in plan.excerpts if len(plan.annotators_of(excerpt)) > 1]
+    return [e.id for e in shared or plan.excerpts[: math.ceil(share * len(plan.excerpts))]]
 
 
 def _excerpt(slot: Slot, number: int, round_number: int) -> Excerpt:

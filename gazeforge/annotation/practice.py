@@ -9,14 +9,16 @@ from typing_extensions import override
 
 from gazeforge.analyses.derivation import Derivation
 from gazeforge.analyses.evaluation import evaluate_sample_event_predictions, evaluate_sample_labels
-from gazeforge.annotation.classes import defined_classes
-from gazeforge.annotation.coding import OPEN, Coding, Edit
+from gazeforge.annotation.classes import MOST_CLASSES, defined_classes
+from gazeforge.annotation.coding import OPEN, Coding, EditError
 from gazeforge.annotation.desk import Desk, Redo, Undo
+from gazeforge.annotation.edits import Edit
+from gazeforge.annotation.folders import folder_to_read
+from gazeforge.annotation.labels_file import LabelsFile
 from gazeforge.annotation.planning import Wishes, empty_plan, extended
 from gazeforge.annotation.recordings import Shown, cut_out
 from gazeforge.annotation.store import Store
 from gazeforge.corpora.datasets import load_dataset, reference_annotator
-from gazeforge.errors import InputError
 from gazeforge.files.documents import JsonObject
 from gazeforge.samples.frames import to_frame
 from gazeforge.samples.labels import encode
@@ -58,10 +60,12 @@ class PracticeDesk(Desk):
         return {self.expert: self.answers[place]} if self.coding(place).is_finished else {}
 
     @override
-    def apply(self, place: int, revision: str, edit: Edit | Undo | Redo) -> None:
+    def apply(
+        self, place: int, revision: str, edit: Edit | Undo | Redo, selected: slice | None = None
+    ) -> None:
         if self.coding(place).is_finished:
-            raise InputError("You have seen the expert's labels, so yours stay as they are.")
-        super().apply(place, revision, edit)
+            raise EditError("You have seen the expert's labels, so yours stay as they are.")
+        super().apply(place, revision, edit, selected)
 
     @override
     def state(self, place: int) -> JsonObject:
@@ -94,7 +98,7 @@ def practice_desk(
         data: A fetched corpus's folder.
         name: Who is practising.
         rate_hz: The rate to derive. By default that of the lab's plan, or else the corpus's own.
-        folder: The lab's folder of exports, which may hold a plan.
+        folder: The lab's project. If it has a plan, its classes keep their keys and definitions.
         output: The folder for the labels, which are no part of any analysis.
 
     Returns:
@@ -103,8 +107,10 @@ def practice_desk(
     wishes = parse_fields(
         {"minutes": MINUTES, "excerpt_s": EXCERPT_S, "annotators": [name]}, Wishes
     )
-    if rate_hz is None and (folder / PLAN).exists():
-        rate_hz = round(read_plan(folder).rate_hz)
+    folder = folder_to_read(folder)
+    lab_plan = read_plan(folder) if (folder / PLAN).exists() else None
+    if rate_hz is None and lab_plan:
+        rate_hz = round(lab_plan.rate_hz)
     settings = Settings.build({"target_sampling_rate_hz": rate_hz, "min_label_purity": 0})
     corpus = load_dataset(data, settings)
     expert = reference_annotator(corpus)
@@ -112,7 +118,10 @@ def practice_desk(
     fast_enough = [trial for trial in recorded if trial.rate_hz >= 0.96 * (rate_hz or 0)]
     derivation = Derivation(settings, (), keeps_near_rates=True)
     trials = list(map(derivation.apply, fast_enough or recorded))  # It refuses a higher rate.
-    plan = extended(empty_plan(trials, defined_classes(corpus.classes, {}), wishes), trials, wishes)
+    definitions = lab_plan.classes if lab_plan else {}
+    names = [name for name in dict.fromkeys([*definitions, *corpus.classes]) if name != UNDEFINED]
+    classes = defined_classes([*names[:MOST_CLASSES], UNDEFINED], definitions)
+    plan = extended(empty_plan(trials, classes, wishes), trials, wishes)
     plan = structs.replace(plan, plan_fingerprint_sha256=PRACTICE)
     shown, by_key, answers = cut_out(plan.excerpts, trials), {t.key: t for t in trials}, []
     for own in shown:
@@ -122,4 +131,5 @@ def practice_desk(
         answers.append(Coding(np.where(codes == OPEN, len(plan.classes) - 1, codes), True))
     path = output / f"{name}-{corpus.source.family}-{plan.rate_hz:g}hz.csv"
     lane = f"{card_of(corpus.source).name}: {expert}"
-    return PracticeDesk(name, Store(path, plan, shown, PRACTICE), shown, lane, answers)
+    store = Store(LabelsFile(path, plan, name), shown, PRACTICE)
+    return PracticeDesk(name, store, shown, lane, answers)

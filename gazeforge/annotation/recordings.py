@@ -33,7 +33,8 @@ def read_recordings(path: Path) -> tuple[list[Trial], str | None]:
     """
     if not path.is_file():
         raise InputError(
-            f"{path} is not here. In a project, make it with `dvc repro import`; or name the table."
+            f"{path} is not here. In a project, get it with `dvc pull` or `dvc repro import`; "
+            "or name the table."
         )
     columns = sample_columns((*IDS, *GAZE))
     frame = read_table(path, {k: v for k, v in columns.items() if k not in (LABEL, VENDOR_EVENT)})

@@ -10,15 +10,18 @@ import gazeforge
 from gazeforge.cli.flags import Command
 from gazeforge.cli.options import Json
 from gazeforge.cli.running import print_json
+from gazeforge.errors import counted
 
 if TYPE_CHECKING:
     from gazeforge.annotation.desk import Desk
 
-EXPORTS = Path("exports")
+HERE = Path()
 MOST_LISTED = 15
-Folder = Annotated[Path, Option(help="The folder of exports, which holds the plan and the labels.")]
+Folder = Annotated[
+    Path, Option(help="The project, or another folder with the plan and the labels.")
+]
 MovedTable = Annotated[Path | None, Option(help="The sample table, if it has moved since.")]
-Port = Annotated[int, Option(min=0, max=65535, help="The port; by default any free one.")]
+Port = Annotated[int, Option(min=0, max=65535, help="The port; by default the last one, or any.")]
 Browser = Annotated[bool, Option(help="Open the page in the browser.")]
 
 
@@ -38,7 +41,7 @@ def plan(
     ] = None,
     train_on: Annotated[Path | None, Option(help="What that learns from, if it learns.")] = None,
     extend: Annotated[bool, Option("--extend", help="Add these minutes to the plan.")] = False,
-    folder: Folder = EXPORTS,
+    folder: Folder = HERE,
     json: Json = False,
 ) -> None:
     """Choose excerpts, and share them out."""
@@ -65,7 +68,7 @@ def plan(
     terminal.show_frame(planned.outlook, "What the budget allows", " ".join(planned.notes))
     for name, definition in planned.plan["classes"].items():
         terminal.say(f"{name}: {definition}")
-    terminal.say("Next, each annotator runs `gazeforge annotate serve --as NAME`.")
+    terminal.say("Next, commit the plan. Each annotator runs `gazeforge annotate serve --as NAME`.")
 
 
 def _open(desk: "Desk", port: int, browser: bool) -> None:
@@ -75,7 +78,11 @@ def _open(desk: "Desk", port: int, browser: bool) -> None:
 
     def announce(link: str) -> None:
         print(link, flush=True)
-        print(f"Each edit is saved to {desk.store.path}. Stop with Ctrl-C.", file=sys.stderr)
+        path = desk.store.file.path
+        if desk.restored:
+            lost = counted(desk.restored, "excerpt")
+            print(f"{path} lacked the latest edits of {lost}. They are back.", file=sys.stderr)
+        print(f"Each edit is saved to {path}. Stop with Ctrl-C.", file=sys.stderr)
         if browser:
             webbrowser.open(link)
 
@@ -84,7 +91,7 @@ def _open(desk: "Desk", port: int, browser: bool) -> None:
 
 def serve(
     name: Annotated[str | None, Option("--as", help="Who is coding.")] = None,
-    folder: Folder = EXPORTS,
+    folder: Folder = HERE,
     table: MovedTable = None,
     port: Port = 0,
     browser: Browser = True,
@@ -99,7 +106,7 @@ def review(
     name: Annotated[
         str | None, Option("--as", help="Who settles them in the browser. Without it, only list.")
     ] = None,
-    folder: Folder = EXPORTS,
+    folder: Folder = HERE,
     table: MovedTable = None,
     port: Port = 0,
     browser: Browser = True,
@@ -121,13 +128,27 @@ def review(
         _open(desk, port, browser)
 
 
+def restore(
+    name: Annotated[
+        str | None, Option("--as", help="Whose labels, from any copy of the project here.")
+    ] = None,
+    folder: Folder = HERE,
+) -> None:
+    """Bring lost labels back from the journal."""
+    from gazeforge.annotation import restoring
+    from gazeforge.files.text import printable
+
+    for sentence in restoring.restore(folder, name):
+        print(printable(sentence))
+
+
 def practice(
     data: Annotated[Path, Argument(help="A fetched public corpus's folder.")],
     name: Annotated[str, Option("--as", help="Who is practising.")],
     target_rate: Annotated[
         float | None, Option(help="Rate to derive, in Hz; by default that of your plan.")
     ] = None,
-    folder: Folder = EXPORTS,
+    folder: Folder = HERE,
     output: Annotated[Path, Option(help="The folder for the practice labels.")] = Path("practice"),
     port: Port = 0,
     browser: Browser = True,
@@ -142,5 +163,6 @@ COMMANDS: dict[str, Command] = {
     "annotate plan": plan,
     "annotate serve": serve,
     "annotate review": review,
+    "annotate restore": restore,
     "annotate practice": practice,
 }

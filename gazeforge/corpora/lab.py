@@ -25,6 +25,7 @@ from gazeforge.files.paths import AnyPath
 from gazeforge.files.tables.columns import mapped
 from gazeforge.files.tables.limits import MAX_FILE_BYTES
 from gazeforge.files.tables.reading import read_table, seconds_to_read
+from gazeforge.samples.arrays import Array
 from gazeforge.samples.coded_spans import with_long_blanks_uncoded
 from gazeforge.samples.columns import (
     ANNOTATOR,
@@ -303,7 +304,28 @@ def _coding(frame: pd.DataFrame, streams: dict[str, LabelledTrials]) -> Coding:
         for name, own in streams.items()
     }
     plans = sorted(set(" ".join(marks_of(frame, PLAN)).split()))
-    return Coding(plans, CORRECTED if detectors else FROM_SCRATCH, detectors, seconds)
+    origin, parts = CORRECTED if detectors else FROM_SCRATCH, _apart(streams, frame)
+    gaps = _unreviewed_seconds(**parts) if parts["consensus"] else ()
+    return Coding(plans, origin, detectors, seconds, *(round(gap, 3) or None for gap in gaps))
+
+
+def _unreviewed_seconds(
+    by_annotator: dict[str, LabelledTrials], consensus: LabelledTrials
+) -> tuple[float, float]:
+    """What a consensus has from one annotator alone, and what it lacks though several coded it."""
+    single = unsettled = 0.0
+    for key, trial in _each_once(by_annotator).items():
+        coders = np.sum([_is_coded(trial, theirs.get(key)) for theirs in by_annotator.values()], 0)
+        is_settled = _is_coded(trial, consensus.get(key))
+        single += (is_settled & (coders == 1)).sum() / trial.rate_hz
+        unsettled += (~is_settled & (coders > 1)).sum() / trial.rate_hz
+    return single, unsettled
+
+
+def _is_coded(trial: Trial, copy: Trial | None) -> Array:
+    if copy is None or len(copy) != len(trial):
+        return np.zeros(len(trial), dtype=bool)
+    return ~among(copy.labels, [UNCODED])
 
 
 def _fingerprint(trials: Iterable[Trial]) -> str:

@@ -12,6 +12,7 @@ from gazeforge.files.paths import Exclusion, files_under, inside
 from gazeforge.work.progress import working
 
 Part = TypeVar("Part")
+POINTER_ENDING = ".dvc"
 
 
 class ListedFile(Struct, frozen=True):
@@ -99,6 +100,18 @@ def parse(document: object, kind: type[Part], file: Path) -> Part:
         raise EvidenceError(
             f"{file} is not laid out as DVC expects: {error}.", "Mend it; `dvc status` says more."
         ) from None
+
+
+def tracked_in(folder: Path) -> list[Path]:
+    """List the files of a folder that DVC tracks one by one.
+
+    Args:
+        folder: Any folder.
+
+    Returns:
+        Each file that has a `.dvc` file there, whether or not it has been pulled.
+    """
+    return [pointer.with_suffix("") for pointer in sorted(folder.glob(f"?*{POINTER_ENDING}"))]
 
 
 def folder_md5s(folder: Path, is_excluded: Exclusion) -> dict[str, str]:

@@ -13,6 +13,7 @@ from gazeforge.evidence.dvc_ignore import dvc_exclusion
 from gazeforge.files.documents import MAX_YAML_BYTES, JsonObject, read_yaml
 from gazeforge.files.paths import Exclusion, inside
 from gazeforge.schema.params import PARAMS, ProjectParams
+from gazeforge.schema.plans import LABELS
 from gazeforge.schema.suites import LEADERBOARD_STAGE, Member, analysis_stages
 
 FETCH, IMPORT, SEAL = "fetch", "import", "seal"
@@ -189,6 +190,17 @@ class Project:
         if not pointer.is_file():
             return None
         return next(iter(parse(read_yaml(pointer), Pointer, pointer).outs), None)
+
+    def hand_coded(self, stage: Stage) -> Path | None:
+        """Find the labels that `annotate` saved.
+
+        Args:
+            stage: One that imports.
+
+        Returns:
+            Their folder, if the stage depends on it.
+        """
+        return self.path(LABELS) if LABELS in map(tidy_path, stage.declared.deps) else None
 
     def recordings(self) -> dict[Path, Path]:
         """The recordings of each report that a stage builds, by the report's path."""

@@ -158,8 +158,10 @@ def _replay_comparison(
     protocol = study.protocol(corpus, report.protocol.detectors)
     discrepancies.compare(_facts(report.protocol), _facts(protocol), _GIVE, deciding)
     if folds.METHOD.name in report.methods and report.kind != TRANSFER:
-        by_rule = folds.assign_folds(corpus, report.settings.split)
-        declared = study.base.fold_of_group
+        settings, declared = study.base.settings, study.base.fold_of_group
+        by_rule = folds.assign_folds(corpus, settings.split)
+        if declared != by_rule:
+            by_rule = folds.assign_folds(corpus, settings.split, settings.preparation.annotator)
         key = "folds by the rule"
         discrepancies.compare({key: declared}, {key: by_rule}, _GIVE, deciding)
 

@@ -8,7 +8,8 @@ import pandas as pd
 from gazeforge.errors import EvidenceError, GazeForgeError, InputError, listing
 from gazeforge.evidence import checks
 from gazeforge.evidence.checks import StaleError, UnavailableError, Verdict
-from gazeforge.evidence.dvc_project import IMPORT, Project
+from gazeforge.evidence.dvc_files import POINTER_ENDING, tracked_in
+from gazeforge.evidence.dvc_project import IMPORT, Project, Stage
 from gazeforge.files.documents import JsonObject
 from gazeforge.files.paths import Exclusion, files_in, inside
 from gazeforge.files.tables.reading import read_table
@@ -37,6 +38,7 @@ from gazeforge.schema.plans import LABELS
 
 def import_exports(
     exports: Path,
+    hand_coded: Path | None,
     options: JsonObject,
     is_excluded: Exclusion,
     output: Path | None = None,
@@ -46,6 +48,7 @@ def import_exports(
 
     Args:
         exports: Gaze files, with any interval tables in a folder `labels`.
+        hand_coded: The folder that `annotate` saves to, if the stage depends on it.
         options: The `import` section of `params.yaml`.
         is_excluded: Tells what DVC passes over. A colleague would not have those files.
         output: Where to write the table, if anywhere.
@@ -60,13 +63,18 @@ def import_exports(
             f"{exports}, and interval tables in {exports / LABELS}."
         )
 
+    def is_passed_over(file: Path) -> bool:
+        return file.suffix == POINTER_ENDING or is_excluded(file)
+
     def tracked_files(folder: Path) -> list[Path]:
         files = files_in(folder) if folder.is_dir() and not is_excluded(folder) else []
-        return [inside(folder, file.name) for file in files if not is_excluded(file)]
+        return [inside(folder, file.name) for file in files if not is_passed_over(file)]
 
     found = gaze_files_in(exports, is_excluded) if exports.is_dir() else []
     gaze = [inside(exports, file.relative_to(exports).as_posix()) for file in found]
     labels = tracked_files(inside(exports, LABELS))
+    if hand_coded:
+        labels += tracked_files(hand_coded)
     if not gaze:
         raise InputError(f"There is no file to import in {exports}. Put the exports there.")
     return import_recordings(
@@ -85,17 +93,18 @@ def check_imports(verdict: Verdict, project: Project) -> None:
         if stage.command.job == IMPORT:
             about, table = project.reports_resting_on(stage), project.path(stage.command.output)
             with verdict.that(checks.REPLAY, table, "follows from the exports", about):
-                _require_import(project, project.path(stage.command.path), table)
+                _require_import(project, stage, table)
 
 
-def _require_import(project: Project, exports: Path, table: Path) -> None:
-    for path in (exports, table):
+def _require_import(project: Project, stage: Stage, table: Path) -> None:
+    exports, hand_coded = project.path(stage.command.path), project.hand_coded(stage)
+    for path in (exports, table, *(tracked_in(hand_coded) if hand_coded else ())):
         if not path.exists():
             raise UnavailableError(f"{path} is not here.", checks.PULL)
     options, again = project.params.import_options, None
     stored = read_table(table, sample_columns((*IDS, *GAZE))).frame
     try:
-        again = import_exports(exports, options, project.is_excluded).data
+        again = import_exports(exports, hand_coded, options, project.is_excluded).data
         problem = _difference(stored, again)
     except GazeForgeError as error:
         problem = f"they cannot be imported: {error}".removesuffix(".")
@@ -143,7 +152,8 @@ def _was_edited(
     if LABEL not in ours or LABEL not in now:
         return False
     nearby = [_differs(ours[LABEL], now[LABEL].shift(step)) for step in (-1, 0, 1)]
-    was_a_label = (ours[LABEL] != gap_label).to_numpy()  # A cut end had left its sample uncovered.
+    # A cut end had left its sample uncovered, and a consensus had left out what needed no review.
+    was_a_label = ~ours[LABEL].isin([gap_label, UNCODED]).to_numpy()
     return bool((np.all(nearby, axis=0) & shared & np.asarray(is_coded) & was_a_label).any())
 
 

@@ -9,6 +9,7 @@ from gazeforge.files.documents import JsonObject, json_bytes, mismatches
 from gazeforge.files.hashes import text_digest
 from gazeforge.files.paths import inside
 from gazeforge.files.writing import reserve
+from gazeforge.schema.labels import CONSENSUS
 from gazeforge.schema.methods import Value
 from gazeforge.schema.records import to_json
 from gazeforge.schema.reports import Report
@@ -70,6 +71,8 @@ def seal(reports: Mapping[str, Report], files: Mapping[str, bytes]) -> dict[str,
     for member in (leader, *members):
         stated = reports[member.name].protocol.others
         settings |= {k: v for k, v in stated.items() if k not in (*settings, *member.fixed)}
+        if member.swaps_annotators and settings["annotator"] == CONSENSUS:
+            settings["second_annotator"] = stated["annotator"]
     entries = []
     for member in members:
         report = reports[member.name]
@@ -115,7 +118,7 @@ def require_fit(member: Member, report: Report, manifest: Manifest, name: object
         manifest.source,
     )
     expected: JsonObject = {"kind": member.kind, "source": to_json(source)}
-    is_open = member.corpus or (member.swaps_annotators and settings["second_annotator"] is None)
+    is_open = member.corpus or manifest.protocol.get("annotator") == CONSENSUS
     if is_open:  # The second annotator is then the next by name.
         settings["second_annotator"] = report.settings.preparation.second_annotator
     for side in (stated, expected):  # Members may come from releases with different defaults.

@@ -14,6 +14,7 @@ from pathlib import Path
 from gazeforge.errors import EvidenceError, listing, located
 from gazeforge.evidence import checks
 from gazeforge.evidence.checks import StaleError, UnavailableError
+from gazeforge.evidence.dvc_files import tracked_in
 from gazeforge.evidence.dvc_project import IMPORT, Project, Stage, tidy_path
 from gazeforge.files.documents import read_json
 from gazeforge.files.hashes import file_digest, fingerprint, has_text_digest
@@ -171,24 +172,30 @@ def require_recordings(project: Project, name: str, source: Source | None) -> No
         raise EvidenceError(f"{path} is not the table that the reports name.", checks.RESTORE)
     for stage in project.stages:
         if stage.command.job == IMPORT and stage.command.output == name:
-            _require_exports(project.path(stage.command.path), path, source)
+            _require_exports(project, stage, path, source)
 
 
-def _require_exports(exports: Path, table: Path, source: TableSource) -> None:
-    if not exports.exists():
-        raise UnavailableError(f"{exports} is not here.", checks.PULL)
-    files = [inside(exports, name) for name in files_under(exports)]
+def _require_exports(project: Project, stage: Stage, table: Path, source: TableSource) -> None:
+    exports, hand_coded = project.path(stage.command.path), project.hand_coded(stage)
+    labels = (
+        [inside(hand_coded, path.name) for path in tracked_in(hand_coded)] if hand_coded else []
+    )
+    for path in (exports, *labels):
+        if not path.exists():
+            raise UnavailableError(f"{path} is not here.", checks.PULL)
+    files = [*(inside(exports, name) for name in files_under(exports)), *labels]
     hashes = {file: file_digest(file) for file in files if file.is_file()}
     lost = [sha[:12] for sha in source.exports_sha256 if sha not in hashes.values()]
     if lost:
         unknown = [file.name for file, sha in hashes.items() if sha not in source.exports_sha256]
         raise EvidenceError(
-            f"{exports} no longer holds the files with SHA-256 {listing(lost)}, "
+            f"{project.root} no longer holds the files with SHA-256 {listing(lost)}, "
             f"which {table} was imported from. New or changed there: {listing(unknown)}.",
             "If you meant that, run `dvc repro --force`. Otherwise put the earlier files back.",
         )
     cited = source.coding.plan_fingerprints_sha256 if source.coding else []
-    if cited and not set(cited) <= set(read_plan(exports).fingerprints):
+    folder = exports if (exports / PLAN).exists() else project.root  # Release 0.2 used the first.
+    if cited and not set(cited) <= set(read_plan(folder).fingerprints):
         raise EvidenceError(
-            f"{exports / PLAN} is not the plan that the labels were made under.", "Put that back."
+            f"{folder / PLAN} is not the plan that the labels were made under.", "Put that back."
         )

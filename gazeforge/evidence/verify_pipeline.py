@@ -16,7 +16,14 @@ import orjson
 from gazeforge.errors import EvidenceError, listing
 from gazeforge.evidence import checks
 from gazeforge.evidence.checks import UnavailableError
-from gazeforge.evidence.dvc_files import ListedFile, LockedStage, Tracked, folder_md5s, parse
+from gazeforge.evidence.dvc_files import (
+    ListedFile,
+    LockedStage,
+    Tracked,
+    folder_md5s,
+    parse,
+    tracked_in,
+)
 from gazeforge.evidence.dvc_project import Project, Stage, tidy_path
 from gazeforge.files.documents import MAX_JSON_BYTES, mismatches
 from gazeforge.files.hashes import digest, dvc_folder_hash, file_digest, has_text_digest
@@ -62,7 +69,10 @@ class LockAudit:
             if name in vouched or name.startswith("gazeforge/"):
                 continue
             self._require_as_made(record)
-            if self.project.path(name).exists():
+            unpulled = [f for f in tracked_in(self.project.path(name)) if not f.exists()]
+            if unpulled:
+                absent.append(f"{name}/{unpulled[0].name}")
+            elif self.project.path(name).exists():
                 self._require_unchanged(record)
             elif self._is_cached(name):
                 absent.append(name)

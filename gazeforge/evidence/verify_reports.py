@@ -128,7 +128,7 @@ def _require_consistent(path: Path, report: Report) -> None:
         require_source(source, path)
         problem = f"{path} has a dataset card that is not its specification's"
         _require_same(problem, to_json(report.benchmark), to_json(card_of(source)))
-        if limits.METHOD.name not in moved:
+        if not moved.keys() & {limits.METHOD.name, limits.HAND_CODING}:
             stated, expected = (
                 report.protocol.limits,
                 limits.limits_of(report.kind, report.protocol),

@@ -37,3 +37,24 @@ def keep_out_of_git(folder: Path, names: Iterable[str]) -> None:
         lead = b"\n" if content and not content.endswith(b"\n") else b""
         with file.open("ab") as stream:
             stream.write(lead + b"\n".join(new) + b"\n")
+
+
+def git_holds(folder: Path, content: bytes) -> bool:
+    """Tell whether a file with these bytes has been staged, committed or stashed.
+
+    Args:
+        folder: One in the repository.
+        content: The bytes.
+
+    Returns:
+        Also True if the repository cannot be read, since callers delete what Git does not hold.
+    """
+    from dulwich.errors import NotGitRepository
+    from dulwich.objects import Blob
+    from dulwich.repo import Repo, UnsupportedExtension
+
+    try:
+        with Repo.discover(str(folder)) as repository:
+            return Blob.from_string(content).get_id(repository.object_format) in repository
+    except (NotGitRepository, UnsupportedExtension, OSError):
+        return True

@@ -15,7 +15,8 @@ Paths = AnyPath | Iterable[AnyPath]
 Exclusion = Callable[[Path], bool]  # Whether a file or folder is to be passed over.
 
 # What Python, macOS, Windows and Office leave in folders by themselves.
-LITTER = ("__pycache__", ".DS_Store", "._*", "Thumbs.db", "[Dd]esktop.ini", "~$*")
+LITTER: tuple[str, ...] = ("__pycache__", ".DS_Store", "._*", "Thumbs.db", "[Dd]esktop.ini", "~$*")
+LITTER += (".*.lock", ".*.staging")  # And a run of ours, if it is killed while it writes.
 _LITTER = re.compile("|".join(map(fnmatch.translate, LITTER)))
 _DVC_CACHE_OBJECT = re.compile(r"/files/md5/[0-9a-f]{2}/[0-9a-f]{30}$")
 

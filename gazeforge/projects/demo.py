@@ -13,13 +13,13 @@ from gazeforge.errors import EvidenceError, ProtectedError
 from gazeforge.evidence.checks import Verdict
 from gazeforge.evidence.verification import verify
 from gazeforge.files.documents import json_bytes
+from gazeforge.files.repositories import run_dvc
 from gazeforge.files.writing import reserve
 from gazeforge.presets.any_corpus import run_benchmark
 from gazeforge.projects.lab import init_project
-from gazeforge.projects.pipeline import EXPORTS, FIT_CACHE, SPEC, TABLE
-from gazeforge.projects.repositories import run_dvc
+from gazeforge.projects.pipeline import FIT_CACHE, SPEC, TABLE
 from gazeforge.readers.importing import import_recordings
-from gazeforge.schema.plans import LABELS, PLAN
+from gazeforge.schema.plans import EXPORTS, LABELS, PLAN
 from gazeforge.work.progress import working
 
 NAME = "Synthetic demo study"
@@ -99,8 +99,8 @@ def _write_study(root: Path) -> pd.DataFrame:
     imported = import_recordings(
         exports, root / TABLE, labels=exports / LABELS, overwrite=True, **IMPORT
     )
-    if not (exports / PLAN).exists():
-        plan_annotation(root / TABLE, folder=exports, **_PLAN)
+    if not (root / PLAN).exists():
+        plan_annotation(root / TABLE, folder=root, **_PLAN)
     (root / TABLE).unlink()  # The pipeline replaces no table but its own.
     return imported.data
 

@@ -5,17 +5,19 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+from gazeforge.annotation.folders import folder_to_code_in
 from gazeforge.errors import ProtectedError, listing
+from gazeforge.evidence.pipeline_file import PipelineFile
 from gazeforge.files.documents import json_bytes, read_json, read_yaml, require_file
 from gazeforge.files.git import keep_out_of_git
 from gazeforge.files.paths import LITTER, AnyPath, file_stem
+from gazeforge.files.repositories import require_git, run_dvc, start_repositories
 from gazeforge.files.tables.limits import MAX_FILE_BYTES
 from gazeforge.files.writing import Content, reserve
-from gazeforge.projects.pipeline import DATA, EXPORTS, FIT_CACHE, SPEC, TABLE, params_text
-from gazeforge.projects.pipeline_file import PipelineFile
-from gazeforge.projects.repositories import require_git, run_dvc, start_repositories
+from gazeforge.projects.pipeline import DATA, FIT_CACHE, SPEC, TABLE, lab_pipeline, params_text
 from gazeforge.schema.methods import Values
 from gazeforge.schema.params import PARAMS
+from gazeforge.schema.plans import EXPORTS, LABELS
 from gazeforge.schema.specs import TEMPLATE
 
 _PLAIN_NAME = re.compile(r"[\w.-]+", re.ASCII)  # Safe in a stage's command.
@@ -44,7 +46,7 @@ def init_project(
     import_options: Values | None = None,
     spec: Values | None = None,
 ) -> Path:
-    """Make a project. Run again on one, it brings its stages and ignore rules up to date.
+    """Make a project. Run again on one, it brings its stages, rules and layout up to date.
 
     Args:
         folder: The project's folder. It is made if need be.
@@ -81,7 +83,8 @@ def init_project(
     ready = _place_for(Path(table), root, files) if table else None
     if ready and (root / "dvc.lock").exists():
         raise ProtectedError(f"{root} has been built from other data. Use another folder.")
-    pipeline.fit_to(annotators, ready or next(iter(analysed), TABLE), is_ready=bool(ready))
+    samples = ready or next(iter(analysed), TABLE)
+    pipeline.fit_to(lab_pipeline(annotators, samples), samples, is_ready=bool(ready))
     if analysed:
         pipeline.keep_params(read_yaml(root / PARAMS))
     files = {"dvc.yaml": pipeline.text(), **files}
@@ -93,9 +96,9 @@ def init_project(
     if table and ready in files:  # The original may lie in the repository too.
         keep_out_of_git(Path(table).parent, [Path(table).name])
     if not (root / f"{EXPORTS}.dvc").exists():
-        (root / EXPORTS / "labels").mkdir(parents=True, exist_ok=True)
+        (root / EXPORTS / LABELS).mkdir(parents=True, exist_ok=True)
         run_dvc(root, "add", "--quiet", EXPORTS)
-    return root
+    return folder_to_code_in(root)
 
 
 def _place_for(table: Path, root: Path, files: dict[str, Content]) -> str:

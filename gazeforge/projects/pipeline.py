@@ -9,12 +9,13 @@ from gazeforge.files.documents import JsonObject
 from gazeforge.schema.import_options import ImportOptions
 from gazeforge.schema.methods import Value, Values
 from gazeforge.schema.params import ARCHIVED_KEY, IMPORT_KEY, PREDICTIONS_KEY
+from gazeforge.schema.plans import EXPORTS, LABELS
 from gazeforge.schema.reports import predictions_name
 from gazeforge.schema.settings import AGREEMENT, Settings, all_settings
 from gazeforge.schema.sources import LAB_FAMILY
 from gazeforge.schema.suites import Member, members_of, suite_settings
 
-EXPORTS, TABLE, SPEC, EVIDENCE = "exports", "data/samples.parquet", "spec.json", "evidence"
+TABLE, SPEC, EVIDENCE = "data/samples.parquet", "spec.json", "evidence"
 DATA, FIT_CACHE = "data", ".gazeforge-cache"
 
 
@@ -70,7 +71,7 @@ def lab_pipeline(annotators: int, table: str) -> JsonObject:
     stages = {
         "import": {
             "cmd": f"gazeforge stage import {EXPORTS} --output {TABLE}",
-            "deps": [EXPORTS],
+            "deps": [EXPORTS, LABELS],
             "params": [IMPORT_KEY],
             "outs": [{TABLE: {"persist": True}}],  # Or DVC would delete a table of the user's.
         },

@@ -11,20 +11,23 @@ from gazeforge.analyses.transfer import transfer_report
 from gazeforge.corpora.corpus import Corpus
 from gazeforge.corpora.datasets import load_dataset, reference_annotator
 from gazeforge.errors import EvidenceError, InputError, ProtectedError, counted, listing, located
+from gazeforge.evidence.dvc_files import POINTER_ENDING, tracked_in
 from gazeforge.evidence.dvc_ignore import dvc_exclusion
 from gazeforge.evidence.dvc_project import IMPORT, SEAL, Command, tidy_path
 from gazeforge.evidence.freezing import report_files, reserve_report
+from gazeforge.evidence.pipeline_file import PipelineFile
 from gazeforge.evidence.replay_import import import_exports
+from gazeforge.evidence.tracking import TrackedFile
 from gazeforge.files.hashes import file_digest
-from gazeforge.files.paths import inside
+from gazeforge.files.paths import Exclusion, files_in, inside
 from gazeforge.files.writing import reserve
 from gazeforge.presets.suites import run_members
 from gazeforge.projects.pipeline import stage_params
-from gazeforge.projects.pipeline_file import PipelineFile
 from gazeforge.readers.importing import Imported
 from gazeforge.schema import registry
 from gazeforge.schema.methods import CorpusMethod, Value
 from gazeforge.schema.params import PARAMS, PREDICTIONS_KEY, ProjectParams
+from gazeforge.schema.plans import LABELS
 from gazeforge.schema.reports import Report
 from gazeforge.schema.settings import TRANSFER, all_settings
 from gazeforge.schema.sources import LAB_FAMILY
@@ -47,7 +50,26 @@ def import_stage(exports: Path, output: Path, jobs: int | None) -> Imported:
     """
     options = ProjectParams.read(Path(PARAMS)).import_options
     _require_replaceable(output)
-    return import_exports(exports, options, dvc_exclusion(Path()), output, jobs)
+    stages = PipelineFile(PIPELINE).our_stages().values()
+    deps = [
+        dep for command, entry in stages if command.job == IMPORT for dep in entry.get("deps", [])
+    ]
+    hand_coded = Path(LABELS) if LABELS in map(tidy_path, deps) else None
+    is_excluded = dvc_exclusion(Path())
+    imported = import_exports(exports, hand_coded, options, is_excluded, output, jobs)
+    if hand_coded:
+        _track_new_files(hand_coded, is_excluded)
+    return imported
+
+
+def _track_new_files(folder: Path, is_excluded: Exclusion) -> None:
+    """Git ignores a table that was copied in by hand, so without this no colleague would get it."""
+    known = tracked_in(folder)
+    for path in files_in(folder):
+        if path.suffix != POINTER_ENDING and path not in known and not is_excluded(path):
+            file = TrackedFile(Path(), path)
+            with reserve(folder, [path.name], overwrite=True) as publish:
+                publish({file.pointer.name: file.record(path.read_bytes())})
 
 
 def _require_replaceable(table: Path) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gazeforge.display import Displayed
-from gazeforge.errors import InputError, counted, listing, located
+from gazeforge.errors import InputError, listing, located
 from gazeforge.files.documents import JsonObject
 from gazeforge.files.git import keep_out_of_git
 from gazeforge.files.hashes import file_digest
@@ -19,6 +19,7 @@ from gazeforge.files.tables.writing import require_writable, write_table
 from gazeforge.files.writing import reserve
 from gazeforge.readers import coded_excerpts, intervals
 from gazeforge.readers.data_frames import as_file, as_files
+from gazeforge.readers.hand_coding import join_hand_coding
 from gazeforge.readers.intervals import Annotation, join_intervals
 from gazeforge.readers.recognition import gaze_files_in
 from gazeforge.readers.study_gaze import read_gaze
@@ -197,18 +198,15 @@ def _import(
     renamed = {key[1]: new for key, new in gaze.ids.items() if key[1] != new}
     if renamed:
         data["trial_id"] = categorise(data["trial_id"].array, lambda old: renamed.get(old, old))
+    ours = {name: path for name, path in tables.items() if coded_excerpts.is_coded_excerpts(path)}
+    by_hand, notes = join_hand_coding(ours, gaze.trials, gaze.ids)
     found = {}
     for name, path in tables.items():
-        if coded_excerpts.is_coded_excerpts(path):
-            annotation = coded_excerpts.join_excerpts(path, gaze.trials, gaze.ids)
-            methods.append(coded_excerpts.METHOD.name)
-        else:
-            annotation = join_intervals(path, to_join, gaze.ids, options)
-        if annotation.unfinished_excerpts:
-            left = counted(annotation.unfinished_excerpts, "excerpt")
-            gaze.notes.append(f"{name}: {left} left out, as only partly coded.")
+        annotation = by_hand.get(name) or join_intervals(path, to_join, gaze.ids, options)
         if annotation.labels:
             found[name] = annotation
+    if ours:
+        methods.append(coded_excerpts.METHOD.name)
     if found:
         data = _with_labels(data, gaze.rows, tables, found)
         methods.append(intervals.METHOD.name)
@@ -219,7 +217,7 @@ def _import(
         data[[*leading, *data.columns.difference(leading, sort=False)]].reset_index(drop=True),
         to_json([summarise_trial(trial) for trial in trials]),
         to_json([summarise_annotation(name, annotation) for name, annotation in found.items()]),
-        [*describe_screens(trials), *gaze.notes],
+        [*describe_screens(trials), *gaze.notes, *notes],
     )
 
 

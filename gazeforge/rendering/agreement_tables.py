@@ -2,7 +2,8 @@
 
 from gazeforge.rendering.table import Number, Table
 from gazeforge.rendering.tables import BOUNDARY_ERRORS, number, title_of
-from gazeforge.rendering.words import interval_note, rate_of
+from gazeforge.rendering.words import BRACKETS, interval_note, rate_of, uncertainty_of
+from gazeforge.schema.limits import draft_notes
 from gazeforge.schema.metrics import AgreementMetrics, PairAgreement
 from gazeforge.schema.reports import AgreementReport
 
@@ -17,7 +18,7 @@ def agreement(report: AgreementReport) -> Table:
         For one pair, a row for all samples and one for the retained. For many, a row for each.
     """
     is_one_pair, rows = len(report.pairs) == 1, []
-    notes = [interval_note(report.metrics.uncertainty)]
+    notes = [interval_note(uncertainty_of(report))]
     for pair in report.pairs:
         trials = f"{pair.coverage.shared_trials} of {pair.coverage.corpus_trials}"
         both_s, all_s = pair.coverage.shared_seconds, pair.coverage.corpus_seconds
@@ -38,6 +39,9 @@ def agreement(report: AgreementReport) -> Table:
                     Number(pair.events.left_as_reference.value("f1"), pair.events.f1_ci),
                 ]
             )
+    if len({pair.all_labels.exact_agreement_ci is None for pair in report.pairs}) > 1:
+        notes.append("A pair without brackets has too few participants in common.")
+    notes += draft_notes(report.protocol.source)
     header = [
         "Pair",
         "Labels" if is_one_pair else "Both coded",
@@ -94,4 +98,4 @@ def annotators(metrics: AgreementMetrics) -> Table:
     header = ["Annotator", "Mean kappa", "Mean event F1", "Majority: kappa", "Majority: event F1"]
     note = "Means are over their pairs. The majority leaves them out, and its ties are not scored."
     title = "Each annotator against the others"
-    return Table("annotators", title, header, rows, f"{note} {interval_note(metrics.uncertainty)}")
+    return Table("annotators", title, header, rows, note).with_brackets(BRACKETS)

@@ -2,7 +2,8 @@
 
 from gazeforge.rendering.table import Number
 from gazeforge.rendering.tables import model_name, number
-from gazeforge.rendering.words import caution, joined, reference_of
+from gazeforge.rendering.words import caution, joined, reference_of, uncertainty_of
+from gazeforge.schema.limits import draft_notes
 from gazeforge.schema.metrics import PAIRED, ConditionMetrics, Ranking
 from gazeforge.schema.reports import SECOND_ANNOTATOR, AgreementReport, Report
 
@@ -100,19 +101,22 @@ def agreement_answer(report: AgreementReport) -> str:
     Returns:
         A sentence or two.
     """
+    inflated = " ".join(draft_notes(report.protocol.source))
     if len(report.pairs) > 1:
         kappas = [pair.all_labels.cohen_kappa or 0 for pair in report.pairs]
         return (
             f"Over {len(kappas)} pairs of annotators, each on what both coded, kappa runs "
-            f"from {Number(min(kappas))} to {Number(max(kappas))}."
-        )
+            f"from {Number(min(kappas))} to {Number(max(kappas))}. {inflated}"
+        ).strip()
     [pair] = report.pairs
     kappa = Number(pair.all_labels.cohen_kappa, pair.all_labels.cohen_kappa_ci)
     f1 = Number(pair.events.left_as_reference.value("f1"), pair.events.f1_ci)
+    advice = (
+        inflated or "Quote these for the labels' reliability, and not beside a detector's score."
+    )
     return (
         f"{pair.left_annotator} and {pair.right_annotator} agree with a kappa of {kappa} and an "
-        f"event F1 of {f1}, over all labels. Quote these for the labels' reliability, and "
-        f"not beside a detector's score. {caution(report.metrics.uncertainty)}"
+        f"event F1 of {f1}, over all labels. {advice} {caution(uncertainty_of(report))}"
     ).strip()
 
 

@@ -9,6 +9,8 @@ from gazeforge.rendering.words import joined, labels_of, subject_of, uncertainty
 from gazeforge.schema import registry
 from gazeforge.schema.cards import card_of
 from gazeforge.schema.entries import Entry, describe
+from gazeforge.schema.labels import CONSENSUS
+from gazeforge.schema.limits import consensus_notes, draft_notes
 from gazeforge.schema.methods import CorpusMethod
 from gazeforge.schema.metrics import ConditionSettings
 from gazeforge.schema.reports import BUILT_IN, CUSTOM, SECOND_ANNOTATOR, DetectorRecord, Report
@@ -36,6 +38,7 @@ def methods(
     """
     references = References()
     sentences = [_data(report, references), *_preparation(report)]
+    sentences += draft_notes(report.protocol.source)
     if report.pairs:
         names = joined(report.protocol.annotators or [])
         sentences.append(f"We compared the labels of {names} in pairs, wherever both had coded.")
@@ -169,6 +172,8 @@ def _comparison(report: Report, references: References) -> Iterator[str]:
     annotators = dict.fromkeys(own.condition.annotator for own in report.conditions)
     against = ", and against ".join(map(labels_of, annotators))
     yield f"We scored {joined(described)} against {against}."
+    if CONSENSUS in annotators:
+        yield from consensus_notes(protocol.source)
     people = metrics.preparation.participants
     learned = [record.name for record in protocol.detectors if _is_learned(record)]
     may_learn = any(record.role == CUSTOM for record in protocol.detectors)

@@ -7,6 +7,7 @@ from gazeforge.rendering.table import Number, Table
 from gazeforge.rendering.words import interval_note, labels_of, reference_of
 from gazeforge.schema import registry
 from gazeforge.schema.cards import card_of, favoured_detectors
+from gazeforge.schema.limits import draft_notes
 from gazeforge.schema.methods import CorpusMethod, DetectorMethod, ScoresMethod
 from gazeforge.schema.metrics import (
     ANNOTATOR,
@@ -320,6 +321,8 @@ def caveats_of(source: Source) -> dict[str, str]:
         if card.annotation_origin == CORRECTED:
             parts.insert(0, "its labels began as an algorithm's, and people corrected them")
         parts += [f"that favours {name}" for name in favoured_detectors(dataset)]
+        if draft_notes(dataset):
+            parts.append("a shared draft inflates the annotators' agreement")
         if parts:
             caveats[card.name] = "; ".join(parts)
     return caveats

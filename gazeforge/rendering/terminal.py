@@ -14,6 +14,8 @@ from gazeforge.rendering import tables
 from gazeforge.rendering.headline import headline
 from gazeforge.rendering.table import Number, Table
 from gazeforge.rendering.words import evidence_type
+from gazeforge.schema.labels import CONSENSUS
+from gazeforge.schema.limits import consensus_notes
 from gazeforge.schema.provenance import Provenance
 from gazeforge.schema.reports import Report
 from gazeforge.schema.settings import TRANSFER
@@ -103,6 +105,9 @@ def show_reports(reports: Iterable[Report]) -> None:
             say(f"{name} is left out: {reason}.")
         if report.kind != TRANSFER and (caveat := tables.caveat_note(report.protocol.source)):
             say(caveat)
+        if report.protocol.others.get("annotator") == CONSENSUS:
+            for note in consensus_notes(report.protocol.source):
+                say(note)
         say(f"{evidence_type(report)}; fingerprint {report.report_fingerprint_sha256}")
 
 

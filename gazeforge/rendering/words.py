@@ -1,5 +1,8 @@
 """What pages and exports call a report, its rate and its reference."""
 
+from msgspec import structs
+
+from gazeforge.metrics.bootstrap import MIN_PARTICIPANTS
 from gazeforge.schema import registry
 from gazeforge.schema.labels import SOLE_ANNOTATOR
 from gazeforge.schema.methods import CorpusMethod
@@ -139,11 +142,24 @@ def uncertainty_of(report: Report) -> Uncertainty:
         report: Any report.
 
     Returns:
-        That of its condition with the fewest participants.
+        That of its condition, or its pair of annotators, with the fewest participants.
     """
     if isinstance(report, AgreementReport):
-        return report.metrics.uncertainty
+        return _of_agreement(report)
     return min((own.uncertainty for own in report.conditions), key=lambda own: own.participants)
+
+
+def _of_agreement(report: AgreementReport) -> Uncertainty:
+    """Only the people whom both of a pair coded count towards its intervals."""
+    stated = report.metrics.uncertainty
+    with_intervals = [pair for pair in report.pairs if pair.all_labels.exact_agreement_ci]
+    if with_intervals:
+        people = min(p.coverage.shared_participants or stated.participants for p in with_intervals)
+        return structs.replace(stated, participants=people)
+    none = (
+        f"No intervals: two annotators have fewer than {MIN_PARTICIPANTS} participants in common."
+    )
+    return structs.replace(stated, unavailable=stated.unavailable or none)
 
 
 def caution(uncertainty: Uncertainty) -> str:

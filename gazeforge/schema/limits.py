@@ -11,6 +11,7 @@ from gazeforge.schema.specs import CORRECTED, SYNTHETIC, parse_spec
 
 METHOD_VERSION = 1
 METHOD = Method(name="limits", version=METHOD_VERSION)
+HAND_CODING = "coded-excerpts"  # The limits on labels from `annotate` go by that method's version.
 
 _SYNTHETIC = "The recordings and labels are synthetic. They support no empirical claim."
 _OF_A_LAB = (
@@ -35,6 +36,10 @@ _CORRECTED = (
     "resemble the algorithm."
 )
 _FAVOURED = "Annotators started from the labels of {}, which is therefore favoured."
+_SAME_DRAFT = (
+    "The annotators corrected the same draft, by {}, which inflates their agreement: it is no "
+    "measure of independent coding."
+)
 _CONSENSUS = "The reference is the annotators' consensus, so no annotator is independent of it."
 _UNEVEN = "The tracker's clock is uneven. Its rate is a mean, and detectors saw an even grid."
 _EXTERNAL = "External predictions were made elsewhere. They may have been trained on these people."
@@ -60,12 +65,13 @@ def limits_of(kind: str, protocol: ReportProtocol) -> list[str]:
     if CORRECTED in card_of(source).annotation_origin:
         limits.append(_CORRECTED)
     limits += [_FAVOURED.format(name) for name in favoured_detectors(source)]
+    limits += draft_notes(source)
     if (
         isinstance(source, TableSource)
         and source.coding
         and protocol.others.get("annotator") == CONSENSUS
     ):
-        limits.append(_CONSENSUS)
+        limits += [_CONSENSUS, *consensus_notes(source)]
     if protocol.resampling:
         limits += _DERIVED
     if protocol.intake.uneven_clock:
@@ -81,6 +87,45 @@ def limits_of(kind: str, protocol: ReportProtocol) -> list[str]:
     if not isinstance(source, CombinedSource) and len(source.annotators) > 1:
         limits.append(_HUMANS)
     return limits
+
+
+def consensus_notes(source: Source) -> list[str]:
+    """Say where a consensus is not what several annotators and a reviewer arrived at.
+
+    Args:
+        source: That of a report whose reference it is.
+
+    Returns:
+        A sentence on what one person coded, and one on what is not settled, where there is any.
+    """
+    coding = source.coding if isinstance(source, TableSource) else None
+    notes = []
+    if coding and coding.singly_coded_seconds:
+        notes.append(
+            f"Of the consensus's {coding.coded_seconds.get(CONSENSUS, 0):,.0f} s, "
+            f"{coding.singly_coded_seconds:,.0f} s were coded by one annotator alone."
+        )
+    if coding and coding.unsettled_seconds:
+        notes.append(
+            f"{coding.unsettled_seconds:,.0f} s with unsettled disagreements were left out of the "
+            "consensus, which may flatter the scores."
+        )
+    return notes
+
+
+def draft_notes(source: Source) -> list[str]:
+    """Say why annotators agree more than they would by themselves.
+
+    Args:
+        source: That of a report.
+
+    Returns:
+        A sentence, if several of them corrected one detector's labels.
+    """
+    drafts = favoured_detectors(source)
+    if drafts and isinstance(source, TableSource) and len(source.annotators) > 1:
+        return [_SAME_DRAFT.format(" and ".join(drafts))]
+    return []
 
 
 def _of_source(source: Source) -> list[str]:

@@ -318,12 +318,17 @@ class SeveralConditions(Record, frozen=True):
 
 
 class Coverage(Record, frozen=True):
-    """How much of the corpus both annotators of a pair coded."""
+    """How much of the corpus both annotators of a pair coded.
+
+    Attributes:
+        shared_participants: The people whom both coded, if those are not all.
+    """
 
     shared_trials: int
     corpus_trials: int
     shared_seconds: float | None = None
     corpus_seconds: float | None = None
+    shared_participants: int | None = None
 
 
 class SampleAgreement(Record, frozen=True):

@@ -10,7 +10,8 @@ from gazeforge.errors import EvidenceError, InputError
 from gazeforge.schema.records import Record, from_json
 from gazeforge.schema.stored import read_stamped
 
-PLAN, LABELS = "annotation/plan.json", "labels"  # Inside the folder of exports.
+PLAN, LABELS = "annotation/plan.json", "labels"  # Beside each other, as in a project.
+EXPORTS = "exports"
 PLAN_FINGERPRINT = "plan_fingerprint_sha256"
 AnnotatorName = Annotated[str, Meta(pattern=r"^\w([\w .-]{0,58}\w)?\Z")]  # It names a file too.
 
@@ -43,7 +44,7 @@ class Plan(Record, frozen=True, kw_only=True):
     """What is coded. Extending it only adds excerpts and annotators.
 
     Attributes:
-        table: The path of the samples, from the folder of exports.
+        table: The path of the samples, from the folder that holds the plan and the labels.
         data_origin: "synthetic" if the samples are simulated.
         classes: Each class with its definition, in the order of their keys on the page.
         started_from: The detector whose labels annotators correct, if any.
@@ -98,7 +99,7 @@ def read_plan(folder: Path) -> Plan:
     """Read a plan, and refuse one that was edited.
 
     Args:
-        folder: The folder of exports.
+        folder: A project, or another folder with a plan and labels.
 
     Returns:
         The plan.
@@ -106,9 +107,21 @@ def read_plan(folder: Path) -> Plan:
     path = folder / PLAN
     if not path.exists():
         raise InputError(
-            f"There is no plan at {path}. Make one with `gazeforge annotate plan`, or name the "
-            "folder of exports with --folder."
+            f"There is no plan at {path}. Make one with `gazeforge annotate plan`, name the "
+            "project with --folder, or bring a lost plan back with `gazeforge annotate restore`."
         )
+    return read_plan_file(path)
+
+
+def read_plan_file(path: Path) -> Plan:
+    """Read a plan that lies anywhere.
+
+    Args:
+        path: Its file.
+
+    Returns:
+        The plan, unless it was edited.
+    """
     try:
         return from_json(read_stamped(path, PLAN_FINGERPRINT), Plan)
     except (EvidenceError, msgspec.ValidationError) as error:

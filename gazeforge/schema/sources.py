@@ -44,12 +44,16 @@ class Coding(Record, frozen=True):
         origin: "manual", or "algorithm-then-corrected".
         started_from: The detectors whose labels were corrected, and which are therefore favoured.
         coded_seconds: By annotator.
+        singly_coded_seconds: Those of the consensus that only one annotator coded.
+        unsettled_seconds: Those that several coded, and the consensus lacks.
     """
 
     plan_fingerprints_sha256: list[str]
     origin: str
     started_from: list[str]
     coded_seconds: dict[str, float]
+    singly_coded_seconds: float | None = None
+    unsettled_seconds: float | None = None
 
 
 class TableSource(Record, frozen=True, kw_only=True, tag_field="type", tag="table"):

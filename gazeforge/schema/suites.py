@@ -70,8 +70,9 @@ class Member(Struct, frozen=True):
         own = {**of_suite, **self.fixed}
         if self.swaps_annotators:
             own["annotator"] = of_suite.get("second_annotator")
-            first = of_suite.get("annotator")
-            own["second_annotator"] = None if first == CONSENSUS else first
+            own["second_annotator"] = of_suite.get("annotator")
+        if of_suite.get("annotator") == CONSENSUS:  # Neither it nor its sources can second.
+            own["second_annotator"] = None
         if self.runs_all_detectors:
             own.pop("models", None)
         return own

@@ -1,8 +1,10 @@
+import os
 import shutil
 import subprocess
 
 import pytest
 from helpers import study
+from playwright.sync_api import expect
 
 import gazeforge
 
@@ -22,9 +24,11 @@ def served():
     """Starts `gazeforge annotate` in a process of its own, which has the `link`."""
     started = []
 
-    def start(*arguments, cwd=None):
+    def start(*arguments, cwd=None, **environment):
         command = [shutil.which("gazeforge"), "annotate", *map(str, arguments), "--no-browser"]
-        process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, encoding="utf-8")
+        process = subprocess.Popen(
+            command, cwd=cwd, env=os.environ | environment, stdout=subprocess.PIPE, encoding="utf-8"
+        )
         started.append(process)
         process.link = next(line for line in process.stdout if line.startswith("http")).strip()
         return process
@@ -33,3 +37,31 @@ def served():
     for process in started:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("needs Firefox on the PATH")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+
+
+@pytest.fixture
+def tab(request):
+    """Opens a link. Any script error, and any request to another place, fails the test."""
+    browser, troubles = request.getfixturevalue(getattr(request, "param", "browser")), []
+    # A stock Firefox cannot emulate these.
+    as_is = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
+    context = browser.new_context(viewport={"width": 1366, "height": 700}, **as_is)
+
+    def open_link(link):
+        page = context.new_page()
+        page.on("pageerror", troubles.append)
+        page.on("request", lambda r: r.url.startswith((link, "data:")) or troubles.append(r.url))
+        page.goto(link)
+        expect(page.locator("#cursor")).to_contain_text("after sample")
+        return page
+
+    yield open_link
+    context.close()
+    assert troubles == []

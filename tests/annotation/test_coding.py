@@ -1,22 +1,26 @@
 """Edits, the file that they are saved to, and what becomes of it in an analysis."""
 
+import os
+import re
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from coders import HERE, code_everything, do
 from helpers import QUICK, SPEC, replace_text
 from hypothesis import given
 from hypothesis import strategies as st
 
 import gazeforge
 from gazeforge import GazeForgeError
-from gazeforge.annotation import coding
-from gazeforge.annotation.coding import Coding, Finish, Halve, Label, edited
+from gazeforge.annotation import edits
+from gazeforge.annotation.coding import Coding
 from gazeforge.annotation.desk import Redo, Undo, coding_desk
-from gazeforge.annotation.review import review_desk
+from gazeforge.annotation.edits import Finish, Halve, Label, edited
 
-EXPORTS, LETTERS = Path("exports"), "FSB."
+LETTERS = "FSB."
 
 
 def of(text):
@@ -32,53 +36,78 @@ def as_text(own):
     [
         ("FF....", Label(5, 1), "FFSSS."),
         ("SFFFFS", Label(3, 2), "SBBFFS"),
-        ("FFSSFF", coding.Relabel(3, 2), "FFBBFF"),
-        ("FFFFSS", coding.Split(1), "F...SS"),
-        ("FFSSFF", coding.Merge(2), "FFFFFF"),
-        ("SSFFBB", coding.Merge(0), "FFFFBB"),
-        ("FFSSFF", coding.Move(4, 1), "FFSSSF"),
-        ("FFSSFF", coding.Move(1, 9), "FFFSFF"),
-        ("FFSSFF", coding.Move(2, -9), "FSSSFF"),
+        ("FFSSFF", edits.Relabel(3, 2), "FFBBFF"),
+        ("FFFFSS", edits.Split(1), "F...SS"),
+        ("FFSSFF", edits.Merge(2), "FFFFFF"),
+        ("SSFFBB", edits.Merge(0), "FFFFBB"),
+        ("..SSFF", edits.Merge(2), "..FFFF"),
+        ("FFSSFF", edits.Clear(3), "FF..FF"),
+        ("FFSSFF", edits.Move(4, 1), "FFSSSF"),
+        ("FFSSFF", edits.Move(1, 9), "FFFSFF"),
+        ("FFSSFF", edits.Move(2, -9), "FSSSFF"),
     ],
 )
 def test_each_edit(before, edit, after):
     assert as_text(edited(of(before), edit, 3, {})) == after
 
 
-def test_a_review_takes_one_side_or_meets_halfway():
+@pytest.mark.parametrize("edit", [edits.Relabel(4, 2), edits.Merge(4), edits.Clear(4)])
+def test_what_has_no_label_is_no_event(edit):
+    with pytest.raises(GazeForgeError, match="no label here"):
+        edited(of("FFS..."), edit, 3, {})
+
+
+def test_a_change_takes_the_finished_mark_off():
+    finished = edited(of("FFSSFF"), Finish(), 3, {})
+    assert edited(finished, edits.Relabel(0, 0), 3, {}).is_finished
+    assert not edited(finished, edits.Merge(2), 3, {}).is_finished
+
+
+@pytest.mark.parametrize(
+    ("edit", "selected", "after"),
+    [
+        (Halve(), None, "FFFSSSSFFF..FF"),
+        (Halve(), slice(1, 5), "FFFSSS..FF..FF"),
+        (edits.Adopt("a"), slice(10, 12), "F....S..FFBBFF"),
+        (edits.Relabel(0, 2), slice(6, 8), "F....SBBFF..FF"),
+        (edits.Merge(0), slice(6, 8), "F....SSSFF..FF"),
+        (Label(3, 1), slice(1, 5), "FSS..S..FF..FF"),
+    ],
+)
+def test_in_a_review_only_the_selection_changes(edit, selected, after):
     opinions = {"a": of("FFFFFSSSFFBBFF"), "b": of("FSSSSSFFFFFFFF")}
-    start = coding.agreed(opinions)
-    assert as_text(start) == "F....S..FF..FF"
-    assert as_text(edited(start, Halve(), 3, opinions)) == "FFFSSSSFFF..FF"
-    assert as_text(edited(start, coding.Adopt(11, "a"), 3, opinions)) == "F....S..FFBBFF"
-
-
-def do(desk, place, *edits):
-    for edit in edits:
-        desk.apply(place, desk.coding(place).revision, edit)
+    assert as_text(edited(of("F....S..FF..FF"), edit, 3, opinions, selected)) == after
+    with pytest.raises(GazeForgeError, match="outside what is selected"):
+        edited(of("F....S..FF..FF"), Label(10, 2), 3, opinions, slice(10, 12))
 
 
 NUMBERS = st.integers(-3, 130)
 EDITS = st.one_of(
-    *(st.builds(kind, NUMBERS, st.integers(-1, 4)) for kind in (Label, coding.Relabel)),
-    *(st.builds(kind, NUMBERS) for kind in (coding.Split, coding.Merge)),
-    st.builds(coding.Move, NUMBERS, st.integers(-200, 200)),
+    *(st.builds(kind, NUMBERS, st.integers(-1, 4)) for kind in (Label, edits.Relabel)),
+    *(st.builds(kind, NUMBERS) for kind in (edits.Split, edits.Merge, edits.Clear)),
+    st.builds(edits.Move, NUMBERS, st.integers(-200, 200)),
     st.sampled_from([Finish(), Halve(), Undo(), Redo()]),
 )
 
 
 def test_any_edits_are_refused_or_read_back_and_can_all_be_undone(lab):
     @given(st.lists(EDITS, max_size=8))
-    def check(edits):
-        Path("exports/labels/ann.csv").unlink(missing_ok=True)
-        desk = coding_desk(EXPORTS, "ann")
-        for edit in edits:
+    def check(made):
+        shutil.rmtree(
+            next(Path(os.environ["XDG_DATA_HOME"]).glob(f"*/journals/{lab.name}-*")),
+            ignore_errors=True,
+        )
+        Path("labels/ann.csv").unlink(missing_ok=True)
+        desk = coding_desk(HERE, "ann")
+        for edit in made:
             before = desk.coding(0).revision
             try:
                 do(desk, 0, edit)
             except GazeForgeError:
                 assert desk.coding(0).revision == before
-        assert coding_desk(EXPORTS, "ann").coding(0).revision == desk.coding(0).revision
+        assert coding_desk(HERE, "ann").coding(0).revision == desk.coding(0).revision
+        Path("labels/ann.csv").unlink(missing_ok=True)  # The journal alone gives the same.
+        assert coding_desk(HERE, "ann").coding(0).revision == desk.coding(0).revision
         with pytest.raises(GazeForgeError, match="nothing to undo"):
             do(desk, 0, *[Undo()] * 9)
         assert set(desk.coding(0).codes) == {-1}
@@ -86,22 +115,14 @@ def test_any_edits_are_refused_or_read_back_and_can_all_be_undone(lab):
     check()
 
 
-def code_everything(name, saccade=(50, 54)):
-    desk = coding_desk(EXPORTS, name)
-    for place, shown in enumerate(desk.shown):
-        edits = Label(saccade[0], 0), Label(saccade[1], 1), Label(len(shown.timestamp_ms), 0)
-        do(desk, place, *edits, Finish())
-    return desk
-
-
 def imported(gaze="gaze.csv"):
-    return gazeforge.import_recordings(gaze, labels="exports/labels")
+    return gazeforge.import_recordings(gaze, labels="labels")
 
 
 def test_only_finished_excerpts_are_imported_and_exactly_where_they_lie(lab):
     desk = code_everything("ann")
-    do(desk, 1, coding.Split(60))
-    do(coding_desk(EXPORTS, "ben"), 0, Label(9, 0))
+    do(desk, 1, edits.Split(60))
+    do(coding_desk(HERE, "ben"), 0, Label(9, 0))
     found = imported()
     coded = found.data.query("event_label != 'uncoded'")
     assert set(coded["annotator_id"]) == {"ann"} and set(coded["data_origin"]) == {"synthetic"}
@@ -115,19 +136,66 @@ def test_only_finished_excerpts_are_imported_and_exactly_where_they_lie(lab):
 
 def test_labels_are_refused_on_other_samples_and_survive_a_spreadsheet(lab):
     code_everything("ann")
-    before, path = imported().data["event_label"], Path("exports/labels/ann.csv")
+    before, path = imported().data["event_label"], Path("labels/ann.csv")
     pd.read_csv(path).to_csv(path, sep=";", decimal=",", index=False, encoding="utf-8-sig")
     assert imported().data["event_label"].equals(before)
-    assert coding_desk(EXPORTS, "ann").statuses() == ["finished"] * 3
+    assert coding_desk(HERE, "ann").statuses() == ["finished"] * 3
     gaze = pd.read_csv("gaze.csv")
     gaze.assign(x_px=gaze["x_px"] + 1).to_csv("gaze.csv", index=False)
-    for step in (imported, lambda: coding_desk(EXPORTS, "ann")):
+    for step in (imported, lambda: coding_desk(HERE, "ann")):
         with pytest.raises(GazeForgeError, match="other samples than were coded"):
             step()
 
 
+def test_a_labs_own_columns_stay_with_their_events(lab):
+    desk, path = code_everything("ann"), Path("labels/ann.csv")
+    table = pd.read_csv(path).assign(**{"My note": "", "Checked": ""})
+    row = table.index[table["excerpt"] == desk.shown[0].excerpt.id][1]
+    table.loc[row, "My note"] = "007, or =a blink?"
+    table.to_csv(path, sep=";", decimal=",", index=False, encoding="utf-8-sig")
+
+    def noted():
+        saved = pd.read_csv(path, dtype=str).dropna(subset="My note")
+        assert "Checked" in saved
+        return saved[["event_label", "My note"]].to_numpy().tolist()
+
+    do(desk, 1, edits.Merge(51))
+    do(desk, 0, edits.Move(54, 20), edits.Move(50, 3))
+    assert noted() == [["saccade", "007, or =a blink?"]]
+    do(desk, 0, edits.Merge(60))
+    assert noted() == [["fixation", "007, or =a blink?"]]
+    do(desk, 0, Undo())
+    assert noted() == [["saccade", "007, or =a blink?"]]
+
+
+@pytest.mark.parametrize("is_from_release_2", [False, True])
+@pytest.mark.parametrize("copy", ["ann (1).csv", "ann - Copy.csv", "ben.csv", "consensus.csv"])
+def test_a_copy_never_counts_as_another_annotator(cli, lab, copy, is_from_release_2):
+    code_everything("ann")
+    code_everything("ben", saccade=(40, 44))
+    bens, table = Path("labels/ben.csv").read_bytes(), pd.read_csv("labels/ann.csv")
+    if is_from_release_2:
+        table = table.drop(columns=["annotator_id", "saved_at", "settles"])
+    table.to_csv(Path("labels", copy), index=False)
+    with pytest.raises(GazeForgeError, match=re.escape(copy)):
+        imported()
+    if copy == "ben.csv":
+        for command in ("serve", "--as", "ben"), ("review",):
+            assert "ben.csv" in cli("annotate", *command, "--no-browser").err
+        assert cli("annotate", "restore").code == 0
+        assert Path("labels/ben.csv").read_bytes() == bens
+
+
+def test_a_caller_may_rename_an_annotator_but_not_count_one_twice(lab):
+    code_everything("ann")
+    found = gazeforge.import_recordings("gaze.csv", labels={"A": "labels/ann.csv"})
+    assert [row["annotator"] for row in found.annotators] == ["A"]
+    with pytest.raises(GazeForgeError, match="the same annotator's labels"):
+        gazeforge.import_recordings("gaze.csv", labels=dict.fromkeys("AB", "labels/ann.csv"))
+
+
 def test_a_damaged_file_is_refused_and_not_written_over(lab):
-    desk, path = code_everything("ann"), Path("exports/labels/ann.csv")
+    desk, path = code_everything("ann"), Path("labels/ann.csv")
     revision = desk.coding(0).revision
     replace_text(path, "saccade", "sacade")
     damaged = path.read_bytes()
@@ -137,7 +205,7 @@ def test_a_damaged_file_is_refused_and_not_written_over(lab):
 
 
 def test_two_servers_keep_each_others_work(lab):
-    one, two = (coding_desk(EXPORTS, "ann") for _ in range(2))
+    one, two = (coding_desk(HERE, "ann") for _ in range(2))
     stale = two.coding(0).revision
     do(one, 0, Label(9, 0))
     do(two, 1, Label(7, 1))
@@ -146,50 +214,30 @@ def test_two_servers_keep_each_others_work(lab):
     assert [one.coding(place).events[0] for place in (0, 1)] == [(0, 9, 0), (0, 7, 1)]
 
 
-def test_the_consensus_can_be_the_reference_and_is_never_an_annotator(lab):
-    gazeforge.plan_annotation(minutes=0.2, shared=1, extend=True)
-    code_everything("ann")
-    with pytest.raises(GazeForgeError, match="nothing to review"):
-        gazeforge.list_disagreements()
-    code_everything("ben", saccade=(46, 56))
-    listed = gazeforge.list_disagreements()
-    assert listed["duration_ms"].round(-1).tolist() == [70] * 7 + [30] * 7
-    assert listed["labels"][0] == "ann: fixation; ben: saccade"
-    desk, originals = review_desk(EXPORTS, "cem"), Path("exports/labels/ann.csv").read_bytes()
-    for place in range(7):
-        do(desk, place, Halve(), Finish())
-    assert (
-        desk.coding(0).events[1] == (48, 55, 1) and gazeforge.list_disagreements()["settled"].all()
-    )
-    assert Path("exports/labels/ann.csv").read_bytes() == originals
-
-    imported().data.to_parquet("table.parquet")
-    spec = SPEC | {"annotation_origin": "human-manual", "human_annotator_count": 2}
-    options = {**QUICK, "models": "I-VT", "annotator": "consensus"}
-    suite = gazeforge.run_native_event_suite("table.parquet", spec, "suite", **options).reports
-    assert len(suite["agreement"]["metrics"]["pairs"]) == 1
-    assert suite["primary"]["protocol"]["source"]["annotators"] == ["ann", "ben"]
-    assert suite["annotator-sensitivity"]["protocol"]["second_annotator"] == "ben"
-    assert "no annotator is independent" in " ".join(suite["primary"]["protocol"]["limits"])
-    assert gazeforge.verify("suite", strict=True, recompute=True, data=["table.parquet"])
-    with pytest.raises(GazeForgeError, match="no independent annotator"):
-        pair = {"left_annotator": "ann", "right_annotator": "consensus"}
-        gazeforge.run_native_event_agreement("table.parquet", spec, **pair)
-
-
 def test_starting_from_a_detector_shows_in_every_report(cli, lab):
     detector = "I-VT(threshold_deg_s=100)"
-    options = {"minutes": 0.2, "annotators": "ann", "excerpt_s": 2, "start_from": detector}
+    options = {"minutes": 0.2, "annotators": "ann,ben", "excerpt_s": 2, "start_from": detector}
     gazeforge.plan_annotation("gaze.csv", folder="drafted", **options)
-    desk = coding_desk(Path("drafted"), None)
+    desk, other = (coding_desk(Path("drafted"), name) for name in ("ann", "ben"))
     shown = desk.shown[0]
     is_fast = shown.samples.speed()[shown.rows] > 100
     assert ((desk.coding(0).codes == 1) == is_fast)[1:].all() and is_fast.any()
     for place in range(6):
         do(desk, place, Finish())
+        do(other, place, Finish())
     table = gazeforge.import_recordings("gaze.csv", labels="drafted/labels").data
-    result = gazeforge.run_benchmark((table, SPEC), models="I-VT", **QUICK)
+    result = gazeforge.run_benchmark((table, SPEC), models="I-VT", annotator="ann", **QUICK)
     assert result["benchmark"]["annotation_origin"] == "algorithm-then-corrected"
     assert result["protocol"]["source"]["coding"]["started_from"] == [detector]
     report = gazeforge.freeze_benchmark_report(result, "report.json")
-    assert f"that favours {detector}" in cli("show", report).out
+    assert f"that favours {detector}" in " ".join(cli("show", report).out.split())
+
+    agreement = gazeforge.run_native_event_agreement(table, SPEC)
+    assert "inflates their agreement" in " ".join(agreement["protocol"]["limits"])
+    assert agreement["metrics"]["all_labels"]["cohen_kappa_ci"] is None  # Two people are shared.
+    report = gazeforge.freeze_benchmark_report(agreement, "agreement.json")
+    assert cli("report", report, "--output", "site").code == 0
+    pages = " ".join(page.read_text("utf-8") for page in Path("site").rglob("*.html"))
+    for text in (pages, " ".join(cli("show", report).out.split())):
+        assert "inflates their agreement" in text and "fewer than 5 participants in common" in text
+        assert "95%" not in text and "Quote these" not in text

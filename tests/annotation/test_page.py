@@ -5,77 +5,32 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from coders import click, drag, events, imported_project, point_at, press, press_button, value
 from helpers import replace_text, run, set_params
 from playwright.sync_api import expect
 
 import gazeforge
-from gazeforge.corpora.simulation import simulate_study
-from gazeforge.projects.demo import IMPORT, SPECIFICATION
 
-EDITOR = "(await import('./main.js')).editor"
+IN_BOTH_BROWSERS = pytest.mark.parametrize("tab", ["browser", "firefox"], indirect=True)
 
 
-@pytest.fixture
-def tab(browser):
-    """Opens a link. Any script error, and any request to another place, fails the test."""
-    context, troubles = browser.new_context(viewport={"width": 1366, "height": 700}), []
-
-    def open_link(link):
-        page = context.new_page()
-        page.on("pageerror", troubles.append)
-        page.on("request", lambda r: r.url.startswith((link, "data:")) or troubles.append(r.url))
-        page.goto(link)
-        expect(page.locator("#cursor")).to_contain_text("after sample")
-        return page
-
-    yield open_link
-    context.close()
-    assert troubles == []
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    expect(page.locator("#saved")).to_have_text("✓ Saved")
-
-
-def value(page, expression):
-    return page.evaluate(f"async () => {{ const editor = {EDITOR}; return {expression}; }}")
-
-
-def events(page):
-    expect(page.locator("#saved")).to_have_text("✓ Saved")
-    return value(page, "editor.excerpt.events")
-
-
-def point_at(page, position):
-    page.mouse.move(value(page, f"editor.view.pixelOf(editor.excerpt.timeOf({position}))"), 250)
-
-
-def click(page, position):
-    point_at(page, position)
-    page.mouse.down()
-    page.mouse.up()
-
-
+@IN_BOTH_BROWSERS
 def test_a_click_for_each_boundary_and_a_drag(lab, served, tab):
     page = tab(served("serve", "--as", "ann").link)
     for position in (20, 24, 60):
         click(page, position)
     assert events(page) == [[0, 20, 0], [20, 24, 1], [24, 60, 0], [60, 122, -1]]
-    page.get_by_role("button", name="3 blink").click()
+    press_button(page, "3 blink")
     click(page, 70)
-    point_at(page, 24)
-    page.mouse.down()
-    point_at(page, 27)
-    page.mouse.up()
+    drag(page, 24, 27)
     assert events(page) == [[0, 20, 0], [20, 27, 1], [27, 60, 0], [60, 70, 2], [70, 122, -1]]
     expect(page.locator("h1")).to_contain_text("excerpt 1, partly coded")
-    saved = pd.read_csv("exports/labels/ann.csv")
+    saved = pd.read_csv("labels/ann.csv")
     assert saved["event_label"].tolist() == ["fixation", "saccade", "fixation", "blink", "uncoded"]
     assert set(saved["data_origin"]) == {"synthetic"}
 
 
+@IN_BOTH_BROWSERS
 def test_everything_works_by_keyboard_and_the_scales_stay(lab, served, tab):
     page = tab(served("serve", "--as", "ann").link)
     press(page, "Shift+ArrowRight", "ArrowRight", "Space", "ArrowRight", "ArrowRight", "Space")
@@ -85,7 +40,7 @@ def test_everything_works_by_keyboard_and_the_scales_stay(lab, served, tab):
     assert events(page) == [[0, 8, 0], [8, 10, 1], [10, 122, 0]]
     press(page, "q", ".", ".")
     assert events(page)[1] == [8, 12, 1]
-    press(page, "q", "Shift+Digit3")
+    press(page, "q", "r", "3")
     assert events(page)[1] == [8, 12, 2]
     press(page, "m")
     assert events(page) == [[0, 122, 0]]
@@ -96,39 +51,45 @@ def test_everything_works_by_keyboard_and_the_scales_stay(lab, served, tab):
     press(page, "+", "ArrowUp", "Enter")
     expect(page.locator("h1")).to_contain_text("excerpt 2, not started")
     expect(page.locator("#progress")).to_have_text("1 of 3 finished")
+    page.reload()
+    expect(page.locator("h1")).to_contain_text("excerpt 2, not started")
     assert value(page, "[editor.view.spanMs, editor.view.gain]") == [2000, 2]
 
 
-def test_a_closed_tab_and_a_killed_server_resume_where_they_stopped(lab, served, tab):
+@IN_BOTH_BROWSERS
+def test_the_page_stops_with_its_server_and_goes_on_where_it_was(lab, served, tab):
     server = served("serve", "--as", "ann")
     page = tab(server.link)
     press(page, "n")
     expect(page.locator("h1")).to_contain_text("excerpt 2")
     click(page, 30)
     saved = events(page)
+    server.kill()
+    expect(page.locator("#alarm")).to_contain_text("no edits are taken")
+    click(page, 34)
+    expect(page.locator("#message")).to_contain_text("not taken")
+    assert served("serve", "--as", "ann").link == server.link
+    expect(page.locator("#alarm")).to_be_hidden()
+    expect(page.locator("#message")).to_be_empty()
+    assert events(page) == saved
+    click(page, 36)
+    assert events(page)[1] == [30, 36, 1]
     page.close()
     page = tab(server.link)
-    assert events(page) == saved and value(page, "editor.cursor") == 30
-    server.kill()
-    server.wait()
-    click(page, 34)
-    expect(page.locator("#alarm")).to_contain_text("NOT SAVED: label at 0.5")
-    expect(page.locator("#saved")).to_have_text("✗ NOT SAVED")
-    page.keyboard.press("n")
-    expect(page.locator("#message")).to_have_text("Some edits are not saved.")
-    page = tab(served("serve", "--as", "ann").link)
     expect(page.locator("h1")).to_contain_text("excerpt 2, partly coded")
-    assert events(page) == saved
+    assert value(page, "editor.cursor") == 36
 
 
 def test_an_edit_that_cannot_be_written_waits_until_it_can(lab, served, tab):
     page = tab(served("serve", "--as", "ann").link)
-    Path("exports/labels").write_text("A file is in the way.")
+    Path("labels").write_text("A file is in the way.")
     click(page, 30)
+    expect(page.locator("#alarm")).to_contain_text("NOT SAVED: label at 0.4")
     click(page, 34)
-    expect(page.locator("#alarm")).to_contain_text("Cannot write to")
-    Path("exports/labels").unlink()
-    assert events(page) == [[0, 30, 0], [30, 34, 1], [34, 122, -1]]
+    page.keyboard.press("n")
+    expect(page.locator("#message")).to_have_text("Some edits are not saved.")
+    Path("labels").unlink()
+    assert events(page) == [[0, 30, 0], [30, 122, -1]]
     expect(page.locator("#alarm")).to_be_hidden()
 
 
@@ -136,10 +97,10 @@ def test_a_second_tab_cannot_overwrite_the_first(lab, served, tab):
     link = served("serve", "--as", "ann").link
     first, second = tab(link), tab(link)
     click(first, 30)
-    saved, file = events(first), Path("exports/labels/ann.csv").read_bytes()
+    saved, file = events(first), Path("labels/ann.csv").read_bytes()
     click(second, 50)
     expect(second.locator("#alarm")).to_contain_text("changed in another tab")
-    assert Path("exports/labels/ann.csv").read_bytes() == file
+    assert Path("labels/ann.csv").read_bytes() == file
     second.get_by_role("button", name="Load the saved labels").click()
     assert events(second) == saved
 
@@ -148,7 +109,7 @@ def test_users_text_stays_text(lab, served, tab):
     hostile = "<img src=x onerror=alert(1)>"
     pd.read_csv("gaze.csv").assign(stimulus_type=hostile).to_csv("gaze.csv", index=False)
     definitions = {"=cmd()": hostile, hostile: "b"}
-    options = {"minutes": 0.1, "annotators": "ann", "definitions": definitions}
+    options = {"minutes": 0.2, "annotators": "ann", "definitions": definitions}
     gazeforge.plan_annotation("gaze.csv", folder="other", **options)
     page = tab(served("serve", "--folder", "other").link)
     press(page, "End", "1")
@@ -157,15 +118,19 @@ def test_users_text_stays_text(lab, served, tab):
     assert events(tab(served("serve", "--folder", "other").link))[0][2] == 0
 
 
+@IN_BOTH_BROWSERS
 def test_practice_reveals_the_expert_only_afterwards(lund, lab, served, tab):
     page = tab(served("practice", lund, "--as", "ann").link)
     assert value(page, "[editor.overview.rateHz, editor.excerpt.lanes]") == [61, []]
-    press(page, "End", "1", "Enter")
+    names = value(page, "editor.overview.classes.map(({ key, name }) => key + name)")
+    assert names[:4] == ["1fixation", "2saccade", "3blink", "4pso"]  # First those of the plan.
+    press(page, "End", "1", "Enter", "Enter")
     expect(page.locator("#agreement")).to_contain_text("Lund2013: RA")
+    expect(page.locator("h1")).to_contain_text("excerpt 1, finished")
     expect(page.locator("#agreement")).to_contain_text("This excerpt: kappa 0.00")
-    press(page, "s")
+    press(page, "m")
     expect(page.locator("#message")).to_contain_text("yours stay as they are")
-    assert not Path("exports/labels").exists()
+    assert not Path("labels").exists()
     with pytest.raises(gazeforge.GazeForgeError, match="made for practice"):
         gazeforge.import_recordings("gaze.csv", labels="practice")
 
@@ -194,12 +159,9 @@ def code_by_speed(page, threshold):
     expect(page.locator("#message")).to_contain_text("All excerpts are finished")
 
 
+@IN_BOTH_BROWSERS
 def test_from_exports_to_verified_evidence_and_labels_for_the_rest(cli, served, tab, tmp_path):
-    root = gazeforge.init_project(tmp_path / "study", import_options=IMPORT, spec=SPECIFICATION)
-    for name, content in simulate_study(5, 5).items():
-        if "/" not in name:
-            (root / "exports" / name).write_bytes(content)
-    run("dvc", "repro", "import", cwd=root)
+    root = imported_project(tmp_path / "study")
     flags = ["--minutes", 0.16, "--annotators", "ann,ben", "--excerpt-s", 1.6, "--shared", 0.8]
     run("gazeforge", "annotate", "plan", *flags, cwd=root)
     for name, threshold in ("ann", 100), ("ben", 160):
@@ -209,28 +171,28 @@ def test_from_exports_to_verified_evidence_and_labels_for_the_rest(cli, served, 
     assert listed[0]["labels"] == "ann: saccade; ben: fixation"
     page = tab(served("review", "--as", "cem", cwd=root).link)
     assert value(page, "editor.excerpt.lanes.map((lane) => lane.name)") == ["ann", "ben"]
-    press(page, "h", "d")
+    press(page, "Shift+H")
     while any(code == -1 for *_, code in events(page)):
         press(page, "a")
     press(page, "Enter")
-    expect(page.locator("#progress")).to_contain_text("1 of 5")
+    expect(page.locator("h1")).to_contain_text("excerpt 2")
 
     set_params(root, annotator="ann", ivt_threshold_deg_s=100, n_splits=3)
     run("dvc", "repro", cwd=root)
     assert cli("verify", root, "--strict", "--recompute").code == 0
     report = gazeforge.load_report(root / "evidence/primary.json")
-    plan = json.loads((root / "exports/annotation/plan.json").read_bytes())
+    plan = json.loads((root / "annotation/plan.json").read_bytes())
     coding = report["protocol"]["source"]["coding"]
     assert coding["plan_fingerprints_sha256"] == [plan["plan_fingerprint_sha256"]]
     assert coding["origin"] == "manual" and report["benchmark"]["dataset_status"] == "synthetic"
-    seconds = {"ann": 9.6, "ben": 9.6, "consensus": 1.6}
-    assert coding["coded_seconds"] == pytest.approx(seconds, rel=0.02)
+    seconds = [coding["coded_seconds"]["ann"], coding["singly_coded_seconds"]]
+    assert seconds == pytest.approx([9.6, 3.2], rel=0.02)
     assert report["metrics"]["pooled"][0]["accuracy"] > 0.98  # I-VT is what "ann" did.
     table = root / "data/samples.parquet"
     options = {"like": root / "evidence/primary.json", "train_on": table}
     found = gazeforge.detect_events(table, tmp_path / "labelled", **options)
     assert found.provenance["inputs"][0]["samples"] == 10 * 304
 
-    replace_text(root / "exports/annotation/plan.json", "Gaze rests", "Gaze sits")
+    replace_text(root / "annotation/plan.json", "Gaze rests", "Gaze sits")
     run("dvc", "commit", "-f", cwd=root)
     assert "plan.json was edited" in cli("verify", root).out

@@ -1,6 +1,7 @@
 """Planning what is coded."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -10,8 +11,9 @@ import pytest
 from helpers import replace_text, study
 
 from gazeforge import GazeForgeError, plan_annotation
+from gazeforge.samples.geometry import GEOMETRY_COLUMNS
 
-PLAN = Path("exports/annotation/plan.json")
+PLAN = Path("annotation/plan.json")
 
 
 @pytest.fixture
@@ -70,7 +72,8 @@ def test_an_extension_adds_to_the_plan_and_changes_nothing_in_it(table):
     assert after["excerpts"][: len(before["excerpts"])] == before["excerpts"]
     assert after["orders"]["ann"][:24] == before["orders"]["ann"]
     counts = [len(order) for order in after["orders"].values()]
-    assert counts == pytest.approx([36, 24, 12], abs=1)  # What is left of a trial may be short.
+    assert counts == pytest.approx([36, 24, 18], abs=1)  # What is left of a trial may be short.
+    assert set(before["orders"]["ann"]) & set(before["orders"]["ben"]) < set(after["orders"]["cem"])
     assert after["earlier_fingerprints_sha256"] == [before["plan_fingerprint_sha256"]]
     excerpts = pd.DataFrame(after["excerpts"]).sort_values("start_ms")
     for _, own in excerpts.groupby(["participant_id", "trial_id"]):
@@ -80,6 +83,24 @@ def test_an_extension_adds_to_the_plan_and_changes_nothing_in_it(table):
     replace_text(PLAN, "Gaze rests", "Gaze sits")
     with pytest.raises(GazeForgeError, match="was edited"):
         plan_annotation(minutes=1, extend=True)
+
+
+def test_a_newcomer_shares_excerpts_with_one_who_coded_alone(table):
+    planned(annotators="ann")
+    orders = plan_annotation(minutes=1, annotators="ben", extend=True).plan["orders"]
+    assert len(set(orders["ann"]) & set(orders["ben"])) == 6  # A quarter of 24.
+
+
+@pytest.mark.parametrize("has_geometry", [True, False])
+def test_the_remedy_for_a_detector_without_a_threshold_works(table, has_geometry):
+    if not has_geometry:
+        table.drop(columns=list(GEOMETRY_COLUMNS)).to_parquet("gaze.parquet")
+    detector = "I-VT"
+    for _ in range(1 if has_geometry else 2):
+        with pytest.raises(GazeForgeError) as refusal:
+            planned(start_from=detector)
+        [detector] = re.findall(r'--(?:start-from "(.+)"|\w+)', str(refusal.value))
+    assert planned(start_from=detector).plan["excerpts"][0]["draft"]
 
 
 def test_it_says_what_a_budget_does_not_allow(cli, table):
@@ -110,7 +131,8 @@ def test_a_lab_defines_its_own_classes(table):
         ({"annotators": "../ann"}, "annotators: expected"),
         ({"annotators": "old"}, "holds other labels"),
         ({"minutes": 0}, "minutes: expected"),
-        ({"start_from": "I-VT"}, "threshold"),
+        ({"minutes": 0.05}, "ann's excerpts would come from 1 of the participants"),
+        ({"shared": 0}, "ann and ben would code no excerpt in common"),
     ],
 )
 def test_a_bad_plan_is_refused_and_not_written(table, options, cause):

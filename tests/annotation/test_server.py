@@ -1,25 +1,15 @@
 """What the server answers, over real HTTP on loopback."""
 
 import json
-from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from coders import HERE, ask
 from helpers import contents
 
-from gazeforge.annotation.coding import Finish, Label
 from gazeforge.annotation.desk import coding_desk
-
-
-def ask(link, path="", body=None, **headers):
-    address = urlsplit(link)
-    connection = HTTPConnection(address.netloc)
-    path = path if path.startswith("/") else address.path + path
-    connection.request("POST" if body else "GET", path, body, headers)
-    with connection.getresponse() as response:
-        return response.status, response.read()
+from gazeforge.annotation.edits import Finish, Label
 
 
 def test_strangers_and_bad_requests_get_nothing_and_change_nothing(lab, served):
@@ -49,9 +39,11 @@ def test_strangers_and_bad_requests_get_nothing_and_change_nothing(lab, served):
         (400, "excerpts/0", edit(type="erase"), {}),
         (400, "excerpts/0", edit(type="label", position=10**30, code=0), {}),
         (400, "excerpts/0", edit(type="label", position=5, code=9), {}),
-        (400, "excerpts/0", edit(type="adopt", sample=5, annotator="ben"), {}),
+        (400, "excerpts/0", edit(type="adopt", annotator="ben"), {}),
         (400, "excerpts/0", edit(type="finish"), {}),
         (409, "excerpts/0", sound.replace(revision, "old"), {}),
+        (409, "excerpts/0", sound.replace("{", '{"excerpt": 99,', 1), {}),
+        (400, "excerpts/0", sound.replace("{", '{"selected": [-4, 999],', 1), {}),
         (413, "excerpts/0", sound + " " * 5000, {}),
     ]
     for expected, path, body, headers in refusals:
@@ -67,7 +59,7 @@ def test_an_annotator_is_sent_the_same_whatever_anyone_else_has_said(lab, served
         paths = [f"excerpts/{place}{part}" for place in range(3) for part in ("", "/samples")]
         return [ask(link, path) for path in ("overview", *paths)]
 
-    before, desk = everything(), coding_desk(Path("exports"), "ben")
+    before, desk = everything(), coding_desk(HERE, "ben")
     for place in range(3):
         for edit in (Label(122, 1), Finish()):
             desk.apply(place, desk.coding(place).revision, edit)

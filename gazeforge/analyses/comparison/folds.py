@@ -1,8 +1,9 @@
 """Folds that keep participants apart, or stimuli.
 
-They are assigned once per corpus, from how many samples each has and never from labels, so every
-rate, purity and annotator uses the same split. The rule is that of scikit-learn's `GroupKFold`,
-written out because its releases break ties in different ways.
+They are assigned from how many samples each has and never from what the labels say, so every rate
+and purity uses the same split. So does every annotator who has labels in all of its folds. The rule
+is that of scikit-learn's `GroupKFold`, written out because its releases break ties in different
+ways.
 """
 
 from collections import Counter
@@ -57,7 +58,7 @@ def samples_by_group(data: LabelledData, split: Split) -> Counter[str]:
     return samples
 
 
-def assign_folds(data: LabelledData, split: Split) -> dict[str, int]:
+def assign_folds(data: LabelledData, split: Split, reference: str | None = None) -> dict[str, int]:
     """Put each group, largest first, into the fold with the fewest samples so far.
 
     Among equally large groups, the last by name goes first. Among equally small folds, the first is
@@ -66,19 +67,34 @@ def assign_folds(data: LabelledData, split: Split) -> dict[str, int]:
     Args:
         data: The recordings.
         split: It says how many folds there are, and what they keep apart.
+        reference: Whose labels are scored against. If a fold would have none of them, the groups
+            that have some are dealt before the others.
 
     Returns:
         The fold of each participant or stimulus.
     """
     samples = samples_by_group(data, split)
-    if split.n_splits > len(samples):
+    labelled = set(samples)
+    if reference:
+        labelled = {group_of(trial, split) for trial in data.trials_of(reference).values()}
+    if split.n_splits > len(labelled):
+        whose = "the corpus has" if len(labelled) == len(samples) else f"{reference!r} has labelled"
         raise InputError(
-            f"{split.n_splits} folds need as many {split.hold_out}, but the corpus has "
-            f"{len(samples)}: {listing(sorted(samples), 4)}. Lower --n-splits (2 is the least), "
+            f"{split.n_splits} folds need as many {split.hold_out}, but {whose} "
+            f"{len(labelled)}: {listing(sorted(labelled), 4)}. Lower --n-splits (2 is the least), "
             f"or add {split.hold_out}."
         )
-    fold_sizes, folds = [0] * split.n_splits, {}
-    for group in sorted(samples, key=lambda name: (samples[name], name), reverse=True):
+    order = sorted(samples, key=lambda name: (samples[name], name), reverse=True)
+    folds = _dealt(order, samples, split.n_splits)
+    if len({fold for group, fold in folds.items() if group in labelled}) < split.n_splits:
+        order.sort(key=lambda group: group not in labelled)
+        folds = _dealt(order, samples, split.n_splits)
+    return folds
+
+
+def _dealt(order: list[str], samples: Counter[str], n_splits: int) -> dict[str, int]:
+    fold_sizes, folds = [0] * n_splits, {}
+    for group in order:
         smallest = fold_sizes.index(min(fold_sizes))
         fold_sizes[smallest] += samples[group]
         folds[group] = smallest

@@ -27,11 +27,12 @@ from gazeforge.analyses.reporting import corpus_protocol
 from gazeforge.corpora.corpus import Corpus, LabelledData
 from gazeforge.corpora.majority import MAJORITY
 from gazeforge.detectors.interface import Labelling
+from gazeforge.errors import InputError
 from gazeforge.metrics import bootstrap
 from gazeforge.samples import noise
 from gazeforge.samples.frames import labels_on, stack, timeline_columns
 from gazeforge.schema import registry
-from gazeforge.schema.labels import AMBIGUOUS
+from gazeforge.schema.labels import AMBIGUOUS, CONSENSUS
 from gazeforge.schema.methods import ScoresMethod
 from gazeforge.schema.metrics import ConditionMetrics, HeldOutScores, Window
 from gazeforge.schema.reports import SECOND_ANNOTATOR, DetectorRecord, ReportProtocol
@@ -81,9 +82,17 @@ class Study:
         Returns:
             The study.
         """
+        named_second = settings.preparation.second_annotator
         settings = data.with_annotators(settings)
-        assigned = declared_folds or folds.assign_folds(data, settings.split)
+        if data.consensus and settings.preparation.annotator == CONSENSUS:
+            if named_second and not declared_folds:
+                raise InputError(
+                    f"{named_second!r} helped to make the {CONSENSUS}, and so is no independent "
+                    "second. Leave second_annotator out, or make an annotator the reference."
+                )
+            settings = settings.changed(second_annotator=named_second)
         wanted = settings.preparation
+        assigned = declared_folds or folds.assign_folds(data, settings.split, wanted.annotator)
         is_derived = wanted.target_sampling_rate_hz or kind == SENSITIVITY
         if is_derived or MAJORITY in (wanted.annotator, wanted.second_annotator):
             # Both make ambiguous samples, which are no class whatever a specification excludes.
@@ -223,7 +232,8 @@ class Study:
         return is_derived and self.kind != SENSITIVITY
 
     def _scores_other_annotators(self, condition: Condition) -> bool:
-        return self.kind == COMPARISON and len(condition.data.by_annotator) > 2
+        has_second = condition.settings.preparation.second_annotator is not None
+        return self.kind == COMPARISON and has_second and len(condition.data.by_annotator) > 2
 
     def protocol(self, corpus: Corpus, detectors: Sequence[DetectorRecord]) -> ReportProtocol:
         """Say what was done.

@@ -22,7 +22,21 @@ export class Excerpt {
     [this.time, this.x, this.y, this.speed] = [0, 1, 2, 3].map((column) =>
       all.subarray(column * count, (column + 1) * count),
     );
-    Object.assign(this, { place, periodMs: 1000 / rateHz }, state);
+    Object.assign(this, { place, id: state.ids[place], periodMs: 1000 / rateHz }, state);
+  }
+
+  get status() {
+    return this.statuses[this.place];
+  }
+
+  /** The x and y at a position, or else at the nearest sample that has any. */
+  gazeNear(position) {
+    const row = this.first + position;
+    for (let step = 0; step <= this.x.length; step++) {
+      const found = [row + step, row - step].find((own) => Number.isFinite(this.x[own]));
+      if (found !== undefined) return [this.x[found], this.y[found]];
+    }
+    return undefined;
   }
 
   /** When a position is, in ms. It may lie in the context. */

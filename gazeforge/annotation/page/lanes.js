@@ -3,6 +3,28 @@
 import { INK, clipped, colourOf, fill, penFor, write } from "./canvas.js";
 import { OPEN } from "./excerpt.js";
 
+export const ADOPTING = "abcefgijkl"; // The keys that take each annotator's labels in a review.
+const ACCENT = "#5b2be0";
+const ALARM = "#a40000";
+const LONGEST_LINE = 24; // Characters of a lane's name.
+
+/** Each lane's name, whole, on one line or two. In a review it begins with its key. */
+function laneNames({ lanes, disagreements }) {
+  const others = lanes.map(({ name }, index) => {
+    const key = disagreements && ADOPTING[index]?.toUpperCase();
+    const letters = [...(key ? `${key}: ${name}` : name.split(": ").at(-1))];
+    const half = letters.length > LONGEST_LINE ? Math.ceil(letters.length / 2) : letters.length;
+    return [letters.slice(0, half).join(""), letters.slice(half).join("")].filter(Boolean);
+  });
+  return [[disagreements ? "consensus" : lanes.length ? "yours" : "labels"], ...others];
+}
+
+export function nameWidth(canvas, excerpt) {
+  const pen = penFor(canvas);
+  const lines = laneNames(excerpt).flat();
+  return Math.ceil(Math.max(...lines.map((line) => pen.measureText(line).width)));
+}
+
 function hatching(pen) {
   const tile = new OffscreenCanvas(8, 8).getContext("2d");
   tile.strokeStyle = "#999";
@@ -12,7 +34,10 @@ function hatching(pen) {
   return pen.createPattern(tile.canvas, "repeat");
 }
 
-/** `marks` has the `cursor`, the `hint` that stands beside it, and the positions of `unsaved` edits. */
+/**
+ * `marks` has the `cursor`, the `hint` that stands beside it, the positions of `unsaved` edits, and
+ * the stretch that is `framed` because the next key would change it.
+ */
 export function drawLanes(canvas, view, excerpt, marks) {
   const pen = penFor(canvas);
   const { rows, overview } = view;
@@ -21,7 +46,7 @@ export function drawLanes(canvas, view, excerpt, marks) {
     code === OPEN ? hatch : colourOf(overview.classes, code) + opacity;
   const pixelOf = (position) => view.pixelOf(excerpt.timeOf(position));
   const height = rows.lane(0).top - rows.top;
-  const lanes = [{ name: "labels", events: excerpt.events }, ...excerpt.lanes];
+  const lanes = [excerpt, ...excerpt.lanes];
 
   clipped(pen, [view.left, 0, view.right - view.left, view.height], () => {
     lanes.forEach(({ events }, index) => {
@@ -47,16 +72,21 @@ export function drawLanes(canvas, view, excerpt, marks) {
     drawContext(pen, view, [view.left, pixelOf(0)]);
     drawContext(pen, view, [pixelOf(excerpt.length), view.right]);
     for (const position of marks.unsaved) {
-      fill(pen, "#a40000", pixelOf(position) - 1.5, rows.top, 3, height);
-      write(pen, "NOT SAVED", pixelOf(position) + 4, rows.top + 40, "left", "#a40000");
+      fill(pen, ALARM, pixelOf(position) - 1.5, rows.top, 3, height);
+      write(pen, "NOT SAVED", pixelOf(position) + 4, rows.top + 40, "left", ALARM);
     }
+    for (const { first, stop } of excerpt.overruled ?? []) {
+      const [left, right] = [first, stop].map(pixelOf);
+      fill(pen, ALARM, left, rows.lane(0).top - 4, right - left, 4);
+      write(pen, "overruled", Math.max(left, view.left), rows.lane(0).top - 14, "left", ALARM);
+    }
+    if (marks.framed) drawFrame(pen, view, marks.framed.map(pixelOf), excerpt.disagreements);
     drawCursor(pen, view, pixelOf(marks.cursor), marks.hint);
   });
-  lanes.forEach(({ name }, index) => {
+  laneNames(excerpt).forEach((lines, index) => {
     const lane = rows.lane(index);
-    const text = lanes.length > 1 && index === 0 ? "yours" : name.split(": ").at(-1);
-    clipped(pen, [2, lane.top, view.left - 4, lane.height], () => {
-      write(pen, text, 4, lane.top + lane.height / 2, "left", INK);
+    lines.forEach((line, row) => {
+      write(pen, line, 4, lane.top + ((row + 0.5) * lane.height) / lines.length, "left", INK);
     });
   });
   drawMap(pen, view, excerpt, style);
@@ -83,13 +113,22 @@ function drawContext(pen, view, [left, right]) {
   if (right - left > 50) write(pen, "context", (left + right) / 2, view.rows.lane(0).top + 12);
 }
 
+/** Around an event's label, or in a review around the selection from top to bottom. */
+function drawFrame(pen, view, [left, right], isTall) {
+  const { top, bottom, lane } = view.rows;
+  const box = isTall ? { top, height: bottom - top } : lane(0);
+  if (isTall) fill(pen, `${ACCENT}22`, left, top, right - left, box.height);
+  Object.assign(pen, { strokeStyle: ACCENT, lineWidth: 2 });
+  pen.strokeRect(left, box.top, right - left, box.height);
+}
+
 function drawCursor(pen, view, x, hint) {
   const { top, bottom, traces } = view.rows;
-  fill(pen, "#5b2be0", x - 1, top, 2, bottom - top);
+  fill(pen, ACCENT, x - 1, top, 2, bottom - top);
   if (!hint) return;
   const width = pen.measureText(hint).width + 10;
   const left = Math.max(x - width, view.left);
-  fill(pen, "#5b2be0", left, traces[2].top + 20, width, 17);
+  fill(pen, ACCENT, left, traces[2].top + 20, width, 17);
   write(pen, hint, left + 5, traces[2].top + 29, "left", "#fff");
 }
 

@@ -6,12 +6,11 @@ const DOTS_FROM_PX = 4; // Between samples.
 
 export function drawTraces(canvas, view, excerpt) {
   const pen = penFor(canvas);
-  const { unit, span, centre, topSpeed } = view.overview;
+  const { unit, span, topSpeed } = view.overview;
   const first = Math.max(excerpt.rowAt(view.startMs) - 1, 0);
   const stop = Math.min(excerpt.rowAt(view.endMs) + 1, excerpt.time.length);
-  const position = (values, usual, title, down) => {
+  const position = (values, middle, title, down) => {
     const range = span / view.gain;
-    const middle = view.gain > 1 ? middleOf(values.subarray(first, stop), usual) : usual;
     const step = tickStep(range, 5);
     const lowest = Math.ceil((middle - range / 2) / step);
     const ticks = Array.from({ length: 7 }, (_, index) => (lowest + index) * step);
@@ -25,8 +24,8 @@ export function drawTraces(canvas, view, excerpt) {
     share: (value) => 1 - Math.sqrt(Math.min(value / fastest, 1)),
   };
   const traces = [
-    position(excerpt.x, centre[0], `x (${unit}), right is up`, -1),
-    position(excerpt.y, centre[1], `y (${unit}), as on the screen`, 1),
+    position(excerpt.x, view.centre[0], `x (${unit}), right is up`, -1),
+    position(excerpt.y, view.centre[1], `y (${unit}), as on the screen`, 1),
     speed,
   ];
   drawTimeAxis(pen, view);

@@ -13,14 +13,16 @@ export class View {
   lanes = 1;
   startMs = 0;
   gain = 1; // How far gaze and speed are magnified.
+  nameWidth = 0; // That of the longest lane's name.
 
   constructor(overview) {
     this.overview = overview;
+    this.centre = overview.centre; // The x and y in the middle of their panels.
     this.spanMs = overview.rateHz > 200 ? 2000 : 3000;
   }
 
   get left() {
-    return MARGIN.left;
+    return Math.max(MARGIN.left, this.nameWidth + 10);
   }
 
   get right() {
@@ -66,10 +68,24 @@ export class View {
     this.panTo(aroundMs - share * this.spanMs, excerpt);
   }
 
+  /** Magnified, the panels cannot hold all gaze, so they centre on that at a position. */
+  centreOn(excerpt, position) {
+    this.centre = (this.gain > 1 && excerpt.gazeNear(position)) || this.overview.centre;
+  }
+
+  /** Centre anew if the gaze at a position is about to leave a panel, and tell whether so. */
+  follow(excerpt, position) {
+    const gaze = this.gain > 1 ? excerpt.gazeNear(position) : undefined;
+    const reach = (0.4 * this.overview.span) / this.gain;
+    const isLeaving = gaze?.some((value, axis) => Math.abs(value - this.centre[axis]) > reach);
+    if (isLeaving) this.centre = gaze;
+    return isLeaving;
+  }
+
   /** Turn the page if a time is close to an edge, and tell whether that was so. */
-  reveal(timeMs, excerpt, margin = 0.03) {
+  reveal(timeMs, excerpt) {
     const share = (timeMs - this.startMs) / this.spanMs;
-    if (share >= 0.03 && share <= 1 - margin) return false;
+    if (share >= 0.03 && share <= 0.97) return false;
     this.panTo(timeMs - (share < 0.5 ? 0.8 : 0.1) * this.spanMs, excerpt);
     return true;
   }

@@ -22,7 +22,7 @@ from gazeforge.errors import InputError, listing
 from gazeforge.files.documents import require_file
 from gazeforge.files.tables import limits, workbooks
 from gazeforge.files.tables.cells import TEXT, headings_among, typed_frame
-from gazeforge.files.tables.columns import Column, header_key
+from gazeforge.files.tables.columns import Column, header_key, named
 from gazeforge.files.tables.rows import Body, gather
 from gazeforge.files.tables.text_files import TextFile
 from gazeforge.work.progress import working
@@ -60,13 +60,16 @@ class _Header(NamedTuple):
     end_byte: int = 0
 
 
-def read_table(path: Path, columns: Columns, skip: str | None = None) -> Sheet:
+def read_table(
+    path: Path, columns: Columns, skip: str | None = None, *, others: bool = False
+) -> Sheet:
     """Read some columns of a table.
 
     Args:
         path: CSV or TSV (also gzipped), Parquet or an Excel workbook.
         columns: The wanted columns, by the names that the result gives them.
         skip: A regular expression for short lines that are no rows, such as messages.
+        others: Whether to read a text table's other columns too, as text under their headers.
 
     Returns:
         The columns that the file has. Empty rows are dropped.
@@ -79,7 +82,10 @@ def read_table(path: Path, columns: Columns, skip: str | None = None) -> Sheet:
             sheet = _read_workbook(path, columns, skip)
         else:
             text = TextFile(str(path), path).as_utf8()
-            sheet = _read_text(text, _find_header(text, columns), columns, skip)
+            header = _find_header(text, columns)
+            if others:
+                header, columns = _with_other_columns(header, columns)
+            sheet = _read_text(text, header, columns, skip)
     if sheet.frame.empty:
         raise InputError(f"{path} has a header but no rows.")
     return sheet
@@ -214,6 +220,17 @@ def _find_header(text: TextFile, columns: Columns) -> _Header:
                 closest = header
         above.append(line)
     return closest
+
+
+def _with_other_columns(header: _Header, columns: Columns) -> tuple[_Header, Columns]:
+    """A column without a header of its own is named after its place."""
+    found, wanted = dict(header.found), dict(columns)
+    for index, cell in enumerate(header.cells):
+        if index not in header.found.values():
+            name = cell.strip()
+            name = name if name and name not in wanted else f"{name} column {index + 1}".strip()
+            found[name], wanted[name] = index, named(name, required=False)
+    return header._replace(found=found), wanted
 
 
 def _read_text(

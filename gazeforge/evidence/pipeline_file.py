@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,6 @@ from ruamel.yaml import YAML
 
 from gazeforge.evidence.dvc_project import IMPORT, Command, tidy_path
 from gazeforge.files.documents import JsonObject, read_yaml
-from gazeforge.projects.pipeline import TABLE, lab_pipeline
 from gazeforge.schema.suites import SUITE_MEMBERS
 
 
@@ -40,23 +40,24 @@ class PipelineFile:
                 found[name] = command, entry
         return found
 
-    def fit_to(self, annotators: int, table: str, *, is_ready: bool) -> None:
+    def fit_to(self, fresh: JsonObject, table: str, *, is_ready: bool) -> None:
         """Give a lab's pipeline the stages that its suite needs.
 
         Args:
-            annotators: How many people labelled the corpus.
+            fresh: The pipeline that a new project would get.
             table: The path of the table that is analysed.
             is_ready: Whether that is the lab's own from now on, so that nothing is imported.
         """
-        fresh = lab_pipeline(annotators, table)
         if not self.document:
-            self.document = lab_pipeline(annotators, table)
+            self.document = deepcopy(fresh)
         stages = self.document["stages"]
         for name, (command, entry) in self.our_stages().items():
             is_outdated = name not in fresh["stages"] or (is_ready and command.path != table)
             if (name in SUITE_MEMBERS and is_outdated) or (command.job == IMPORT and is_ready):
                 del stages[name]
-            elif command.job == IMPORT and entry.get("outs") == [TABLE]:
+            elif command.job == IMPORT and entry.get("outs") == list(
+                fresh["stages"][IMPORT]["outs"][0]
+            ):
                 entry["outs"] = fresh["stages"][IMPORT]["outs"]
         for name, entry in fresh["stages"].items():
             if name in SUITE_MEMBERS:

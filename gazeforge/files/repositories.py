@@ -38,21 +38,24 @@ def start_repositories(root: Path) -> None:
         (root / ".dvc/config").write_text(_DVC_CONFIG, newline="\n")
 
 
-def run_dvc(root: Path, *arguments: str) -> None:
+def run_dvc(root: Path, *arguments: str) -> str:
     """Run the DVC that is installed beside this package, whether or not it is on the PATH.
 
     Args:
         root: The project's folder.
         *arguments: DVC's command and options.
+
+    Returns:
+        What it printed.
     """
-    _run([sys.executable, "-P", "-m", "dvc", *arguments], root)
+    return _run([sys.executable, "-P", "-m", "dvc", *arguments], root)
 
 
 def _is_ignored(root: Path) -> bool:
     return not subprocess.run(["git", "check-ignore", "--quiet", "dvc.yaml"], cwd=root).returncode
 
 
-def _run(command: list[str], root: Path) -> None:
+def _run(command: list[str], root: Path) -> str:
     scripts = (sysconfig.get_path("scripts"), str(Path(sys.argv[0]).absolute().parent))
     path = os.pathsep.join([*scripts, os.environ.get("PATH", "")])
     environment = {**os.environ, "PATH": path, "DVC_NO_ANALYTICS": "1"}
@@ -62,3 +65,4 @@ def _run(command: list[str], root: Path) -> None:
     if done.returncode:
         shown = " ".join(command[3:] if "dvc" in command else command)
         raise GazeForgeError(f"`{shown}` failed in {root}:\n{done.stderr.strip()[-2000:]}")
+    return done.stdout
