@@ -3,9 +3,11 @@
 Usage: python benchmarks/annotating.py
 
 The table has 17 synthetic trials of 10 minutes at 1000 Hz, which is 10.2 million rows. Each time
-runs from the key to the first frame with the result, so an edit's includes saving it to disk.
+runs from the key to the first frame with the result, so an edit's includes saving it to its file,
+the journal and DVC's cache.
 """
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -50,11 +52,12 @@ def summary(times_ms):
 
 
 with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+    os.environ["XDG_DATA_HOME"] = name
     write_table(table := Path(name, "table.parquet"))
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     print_header("Excerpts", "Server starts", "An excerpt opens", "An edit is drawn")
     for excerpt_s, minutes in (10, 10), (600, 100):
-        folder = Path(name, str(excerpt_s))
+        folder = gazeforge.init_project(Path(name, str(excerpt_s)))
         options = {"minutes": minutes, "excerpt_s": excerpt_s, "annotators": "a", "folder": folder}
         gazeforge.plan_annotation(table, **options)
         command = [OURS / "gazeforge", "annotate", "serve", "--folder", folder, "--no-browser"]

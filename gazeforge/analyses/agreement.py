@@ -62,6 +62,8 @@ def agreement_report(corpus: Corpus, settings: Settings, pair: Sequence[str] = (
     Returns:
         The report.
     """
+    if CONSENSUS in pair and corpus.consensus:
+        raise InputError(f"The {CONSENSUS} is no independent annotator. Name two who are.")
     if len(set(pair)) == 2:
         _require_same_trials({name: corpus.trials_of(name) for name in pair}, *pair)
     protocol, table = tabulate_annotators(corpus, settings, pair)
@@ -93,8 +95,6 @@ def tabulate_annotators(
     Returns:
         What was done, and the table with a column of labels for each annotator.
     """
-    if CONSENSUS in pair and corpus.consensus:
-        raise InputError(f"The {CONSENSUS} is no independent annotator. Name two who are.")
     coded = {name: corpus.trials_of(name) for name in pair or corpus.by_annotator}
     if len(coded) < 2:
         raise InputError(f"Agreement needs two different annotators; found {listing(coded)}.")

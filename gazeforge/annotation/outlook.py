@@ -81,7 +81,10 @@ def outlook(plan: Plan, minutes: float, split: Split) -> tuple[pd.DataFrame, lis
         notes.append(f"The recordings have only {most_s / 60:.1f} of these minutes for each.")
     fewest = min(_held_out(excerpts, split) for excerpts in parts.values())
     if fewest < folds:
-        notes.append(f"{fewest} {split.hold_out} allow only {fewest} folds: set n_splits to that.")
+        notes.append(
+            f"{fewest} {split.hold_out} allow only {fewest} folds: set n_splits to that, or reach "
+            "more of them with more minutes or shorter excerpts."
+        )
     if not table["intervals"].all():
         notes.append(
             f"Intervals need {MIN_PARTICIPANTS} participants in a part. More minutes, a larger "

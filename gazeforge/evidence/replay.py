@@ -80,7 +80,7 @@ def plan_again(report: Report, corpora: Sequence[Corpus]) -> tuple[Study, Corpus
         declared |= dict.fromkeys(held_out, fold)
     groups = folds.samples_by_group(corpora[0], settings.split)
     is_partition = declared.keys() == groups.keys() and sum(map(len, stated)) == len(groups)
-    if not (is_partition and len(stated) == settings.split.n_splits):
+    if not (is_partition and 2 <= len(stated) <= settings.split.n_splits):
         raise EvidenceError("A report's folds must hold out each participant once.", REBUILD)
     return Study.plan(report.kind, corpora[0], settings, declared), corpora[0]
 

@@ -184,7 +184,7 @@ def _comparison(report: Report, references: References) -> Iterator[str]:
     else:
         stimuli = sum(map(len, protocol.fold_stimuli or ()))
         held_out = f"{stimuli} stimuli" if stimuli else f"{people} participants"
-        folds = report.settings.split.n_splits
+        folds = len(protocol.fold_stimuli or protocol.fold_participants or ())
         yield f"The {held_out} were held out in {folds} folds, and scores pool all of them."
     if learned:
         yield f"{joined(learned)} learned afresh from each fold's training data."

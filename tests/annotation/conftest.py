@@ -50,13 +50,11 @@ def firefox(playwright):
 def tab(request):
     """Opens a link. Any script error, and any request to another place, fails the test."""
     browser, troubles = request.getfixturevalue(getattr(request, "param", "browser")), []
-    # A stock Firefox cannot emulate these.
-    as_is = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
-    context = browser.new_context(viewport={"width": 1366, "height": 700}, **as_is)
+    context = browser.new_context(viewport={"width": 1366, "height": 700})
 
     def open_link(link):
         page = context.new_page()
-        page.on("pageerror", troubles.append)
+        page.on("pageerror", lambda error: troubles.append(error))
         page.on("request", lambda r: r.url.startswith((link, "data:")) or troubles.append(r.url))
         page.goto(link)
         expect(page.locator("#cursor")).to_contain_text("after sample")

@@ -240,4 +240,4 @@ def test_starting_from_a_detector_shows_in_every_report(cli, lab):
     pages = " ".join(page.read_text("utf-8") for page in Path("site").rglob("*.html"))
     for text in (pages, " ".join(cli("show", report).out.split())):
         assert "inflates their agreement" in text and "fewer than 5 participants in common" in text
-        assert "95%" not in text and "Quote these" not in text
+        assert not re.search("Brackets|Intervals are", text) and "Quote these" not in text

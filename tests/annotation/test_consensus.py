@@ -13,6 +13,8 @@ from gazeforge import GazeForgeError
 from gazeforge.annotation.desk import coding_desk
 from gazeforge.annotation.edits import Adopt, Finish, Halve, Label, Merge, Relabel
 from gazeforge.annotation.review import review_desk
+from gazeforge.rendering.methods import methods
+from gazeforge.schema.stored import read_report
 
 HUMANS = SPEC | {"annotation_origin": "human-manual", "human_annotator_count": 3}
 OPTIONS = {**QUICK, "models": "I-VT", "annotator": "consensus"}
@@ -70,7 +72,7 @@ def test_a_later_change_reopens_only_what_it_touches(settled):
     assert not listed["ann: blink; ben: fixation"] and settled.statuses() == ["partly coded"]
     assert settled.coding(0).events[:2] == [(0, 48, 0), (48, 55, 1)]
     do(settled, 0, Adopt("ann"), selected=slice(90, 100))
-    do(settled, 0, Halve(), Finish())
+    do(settled, 0, Halve(), Finish(), selected=slice(54, 56))
     counts = imported().data.query("annotator_id == 'consensus'")["event_label"].value_counts()
     assert counts["blink"] == 10
 
@@ -135,14 +137,14 @@ def test_an_unsettled_excerpt_is_left_out_and_the_report_says_so(settled):
     assert "2 s with unsettled disagreements were left out" in " ".join(limits)
 
 
-def test_every_fold_holds_labels_of_the_reference(tmp_path):
+@pytest.mark.parametrize("n_splits", [3, 5])
+def test_every_fold_holds_labels_of_the_reference(tmp_path, n_splits):
     table = study(9, 100).query("annotator_id == 'b' or participant_id in ['p0', 'p3', 'p6']")
     table.to_parquet(path := tmp_path / "table.parquet")
-    options = OPTIONS | {"annotator": "a"}
+    options = OPTIONS | {"annotator": "a", "n_splits": n_splits, "models": "RandomForest"}
     result = gazeforge.run_benchmark((path, SPEC), **options)
     folds = result["protocol"]["fold_participants"]
     assert [len({"p0", "p3", "p6"} & set(fold)) for fold in folds] == [1, 1, 1]
     report = gazeforge.freeze_benchmark_report(result, tmp_path / "report.json")
     assert gazeforge.verify(report, strict=True, recompute=True, data=[path])
-    with pytest.raises(GazeForgeError, match="but 'a' has labelled 3"):
-        gazeforge.run_benchmark((path, SPEC), **options | {"n_splits": 5})
+    assert "3 participants were held out in 3 folds" in methods(read_report(report), "")[0]

@@ -1,4 +1,4 @@
-"""Slips of the hand, held keys and other keyboards, in real browsers. None may save a wrong label."""
+"""Slips of the hand, held keys and other keyboards, in real browsers: none saves a wrong label."""
 
 from pathlib import Path
 
@@ -258,7 +258,8 @@ def test_long_names_fit_beside_their_lanes(lab, served, tab):
           const { editor } = await import("./main.js");
           const pen = document.getElementById("labels").getContext("2d");
           const texts = [];
-          pen.fillText = (text, x) => x + pen.measureText(text).width < editor.view.left && texts.push(text);
+          const fits = (text, x) => x + pen.measureText(text).width < editor.view.left;
+          pen.fillText = (text, x) => fits(text, x) && texts.push(text);
           editor.drawLabels();
           return texts.join("");
         }"""

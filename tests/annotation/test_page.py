@@ -146,11 +146,11 @@ def test_the_demo_can_be_coded_at_once(root, served, tab):
 
 def code_by_speed(page, threshold):
     """Press a class's key wherever speed crosses a threshold, in every excerpt."""
-    for place in range(len(value(page, "editor.overview.statuses"))):
+    for place in range(len(value(page, "editor.excerpt.statuses"))):
         expect(page.locator("h1")).to_contain_text(f"excerpt {place + 1},")
         first, length = value(page, "[editor.excerpt.first, editor.excerpt.length]")
         speeds = value(page, "[...editor.excerpt.speed]")[first : first + length]
-        keys = ["2" if speed > threshold else "1" if speed >= 0 else "3" for speed in speeds]
+        keys = ["3" if speed is None else "2" if speed > threshold else "1" for speed in speeds]
         for position, (key, following) in enumerate(zip(keys, [*keys[1:], ""], strict=True), 1):
             if key != following:
                 point_at(page, position)

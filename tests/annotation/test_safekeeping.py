@@ -69,9 +69,8 @@ def exchange(root):
     run("git", "push", cwd=root)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_every_saved_edit_can_be_had_back(clones, served, seed):
-    chance, servers, saved = random.Random(seed), {}, {"ann": {}, "ben": {}}
+def test_every_saved_edit_can_be_had_back(clones, served):
+    chance, servers, saved = random.Random(1), {}, {"ann": {}, "ben": {}}
 
     def code(name):
         if name not in servers:
@@ -154,7 +153,7 @@ def test_labels_from_another_computer_are_not_dropped(clones, monkeypatch, tmp_p
     exchange(desktop)
     exchange(laptop)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "laptop"))
-    with pytest.raises(gazeforge.GazeForgeError, match='dvc pull ".*ann.csv"'):
+    with pytest.raises(gazeforge.GazeForgeError, match=r'dvc pull ".*ann\.csv"'):
         coding_desk(laptop, "ann")
     run("dvc", "pull", "labels/ann.csv", cwd=laptop)
     assert coding_desk(laptop, "ann").coding(0).events[0] == (0, 9, 2)

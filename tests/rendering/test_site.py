@@ -61,7 +61,7 @@ def odd_site(tmp_path_factory):
 def test_every_page_is_readable_at_every_width(browser, site, request):
     page, troubles = browser.new_page(), []
     page.on("console", lambda message: troubles.append(message.text))
-    page.on("pageerror", troubles.append)
+    page.on("pageerror", lambda error: troubles.append(error))
     page.on("request", lambda request: request.url.startswith("file:") or troubles.append(request))
     files = list(request.getfixturevalue(site).rglob("*.html"))
     for file in files:

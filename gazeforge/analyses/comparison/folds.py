@@ -68,28 +68,32 @@ def assign_folds(data: LabelledData, split: Split, reference: str | None = None)
         data: The recordings.
         split: It says how many folds there are, and what they keep apart.
         reference: Whose labels are scored against. If a fold would have none of them, the groups
-            that have some are dealt before the others.
+            that have some are dealt before the others, into no more folds than they can fill.
 
     Returns:
         The fold of each participant or stimulus.
     """
     samples = samples_by_group(data, split)
-    labelled = set(samples)
-    if reference:
-        labelled = {group_of(trial, split) for trial in data.trials_of(reference).values()}
-    if split.n_splits > len(labelled):
-        whose = "the corpus has" if len(labelled) == len(samples) else f"{reference!r} has labelled"
+    if split.n_splits > len(samples):
         raise InputError(
-            f"{split.n_splits} folds need as many {split.hold_out}, but {whose} "
-            f"{len(labelled)}: {listing(sorted(labelled), 4)}. Lower --n-splits (2 is the least), "
+            f"{split.n_splits} folds need as many {split.hold_out}, but the corpus has "
+            f"{len(samples)}: {listing(sorted(samples), 4)}. Lower --n-splits (2 is the least), "
             f"or add {split.hold_out}."
         )
     order = sorted(samples, key=lambda name: (samples[name], name), reverse=True)
     folds = _dealt(order, samples, split.n_splits)
-    if len({fold for group, fold in folds.items() if group in labelled}) < split.n_splits:
-        order.sort(key=lambda group: group not in labelled)
-        folds = _dealt(order, samples, split.n_splits)
-    return folds
+    if reference is None:
+        return folds
+    labelled = {group_of(trial, split) for trial in data.trials_of(reference).values()}
+    if len({folds[group] for group in labelled}) == split.n_splits:
+        return folds
+    if len(labelled) < 2:
+        raise InputError(
+            f"{reference!r} has labelled {len(labelled)} of the {split.hold_out}, and holding some "
+            "out takes at least 2. Label more, or choose another reference."
+        )
+    order.sort(key=lambda group: group not in labelled)
+    return _dealt(order, samples, min(split.n_splits, len(labelled)))
 
 
 def _dealt(order: list[str], samples: Counter[str], n_splits: int) -> dict[str, int]:

@@ -195,8 +195,11 @@ export class Editor {
     const [first, , code] = this.excerpt.eventAt(position - 1);
     if (position === 0) return undefined;
     if (this.armed !== null) return this.armed;
-    if (code !== OPEN) return undefined;
-    return first > 0 && this.excerpt.eventAt(first - 1)[2] === 0 ? 1 : 0;
+    return code === OPEN ? this.#classAfter(first) : undefined;
+  }
+
+  #classAfter(position) {
+    return position > 0 && this.excerpt.eventAt(position - 1)[2] === 0 ? 1 : 0;
   }
 
   choose(code) {
@@ -220,8 +223,8 @@ export class Editor {
     if (this.outbox.trouble) return this.say("That was not taken: nothing can be saved just now.");
     const { cursor, pointed } = this;
     const make = () => {
-      const edit = { type, ...details(cursor, this.sampleAt({ cursor, pointed })) };
-      return { edit, selected };
+      const made = details(cursor, this.sampleAt({ cursor, pointed }));
+      return made && { edit: { type, ...made }, selected };
     };
     const time = (this.excerpt.timeOf(cursor) / 1000).toFixed(3);
     this.outbox.send(make, cursor, `${type} at ${time} s`);
@@ -231,10 +234,11 @@ export class Editor {
     const { armed } = this;
     if (this.classForClick(this.cursor) === undefined) return;
     this.armed = null;
-    this.edit("label", (position) => ({
-      position,
-      code: armed ?? this.classForClick(position) ?? 0,
-    }));
+    this.edit("label", (position) => {
+      const [first, , old] = this.excerpt.eventAt(position - 1);
+      if (armed === null && old !== OPEN) return null; // A click just before has labelled it.
+      return { position, code: armed ?? this.#classAfter(first) };
+    });
   }
 
   label(code) {

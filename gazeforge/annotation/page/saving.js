@@ -55,7 +55,7 @@ export class Outbox {
     this.on.changed();
   }
 
-  /** `make()` gives the request once those before it are saved, so that it sees their result. */
+  /** `make()` gives the request, if any, once those before it are saved and it sees their result. */
   send(make, position, description) {
     this.waiting.push({ make, position, description });
     this.#sent++;
@@ -87,6 +87,11 @@ export class Outbox {
     while (this.waiting.length) {
       const next = this.waiting[0];
       next.request ??= next.make();
+      if (!next.request) {
+        this.waiting.shift();
+        this.on.changed();
+        continue;
+      }
       const { status, body } = await this.#post(next.request);
       // It may have been saved just before the server stopped. The saved labels will tell.
       if (status === 409 && this.#unsaved) return this.on.resumed();
