@@ -9,6 +9,7 @@ import io
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -36,6 +37,7 @@ class TrackedFile:
         self.path, self.pointer = path, path.with_name(path.name + POINTER_ENDING)
         self._cache = ThreadPoolExecutor(1).submit(run_dvc, root, "cache", "dir")  # It is slow.
         self._versions: deque[tuple[str, bytes]] = deque()
+        self._last: tuple[bytes, JsonObject] | None = None  # As written. Parsing YAML is slow.
 
     def recorded_md5(self) -> str:
         """The hash of the version that the `.dvc` file points to, or nothing without one."""
@@ -84,6 +86,7 @@ class TrackedFile:
         entry.pop("cloud", None)  # A remote's id for the earlier version.
         text = io.BytesIO()
         YAML().dump(document, text)
+        self._last = text.getvalue(), document
         if is_new:
             self._versions.append((md5, text.getvalue()))
             self._prune()
@@ -98,8 +101,12 @@ class TrackedFile:
                     self.cached(md5).unlink()
 
     def _document(self) -> JsonObject:
+        if not self.pointer.exists():
+            return {"outs": [{}]}
+        if self._last and self._last[0] == self.pointer.read_bytes():
+            return deepcopy(self._last[1])
         try:
-            return read_yaml(self.pointer) if self.pointer.exists() else {"outs": [{}]}
+            return read_yaml(self.pointer)
         except InputError:
             raise self._damaged() from None
 

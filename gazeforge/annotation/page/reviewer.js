@@ -51,6 +51,10 @@ export class Reviewer extends Editor {
     }
   }
 
+  sampleAt({ cursor, pointed }) {
+    return pointed ?? Math.min(cursor, this.excerpt.length - 1);
+  }
+
   /** A click only selects, so it has no class. */
   classForClick() {
     return undefined;
@@ -58,7 +62,7 @@ export class Reviewer extends Editor {
 
   click() {
     const { excerpt, view } = this;
-    const sample = this.pointed ?? this.cursor;
+    const sample = this.sampleAt(this);
     const pixelOf = (position) => view.pixelOf(excerpt.timeOf(position));
     const distance = ({ first, stop }) =>
       Math.max(pixelOf(first) - pixelOf(sample), pixelOf(sample + 1) - pixelOf(stop), 0);
@@ -71,7 +75,7 @@ export class Reviewer extends Editor {
 
   /** Select the event at the cursor, as far as nobody disputes it. */
   overrule() {
-    const sample = this.pointed ?? Math.min(this.cursor, this.excerpt.length - 1);
+    const sample = this.sampleAt(this);
     let [first, stop] = this.excerpt.eventAt(sample);
     for (const found of this.excerpt.disagreements) {
       if (found.stop <= sample) first = Math.max(first, found.stop);
@@ -121,6 +125,7 @@ export class Reviewer extends Editor {
 
   #select(span) {
     this.selected = span;
+    this.say("");
     this.showState();
     this.draw();
   }
