@@ -26,7 +26,7 @@ _PUBLIC = {
     "evidence.diff": ["diff_evidence"],
     "evidence.freezing": ["freeze_benchmark_report", "load_report"],
     "evidence.signatures": ["sign_suite"],
-    "evidence.verification": ["verify"],
+    "projects.verifying": ["verify"],
     "evidence.verify_suites": ["validate_suite"],
     "presets.any_corpus": ["run_benchmark", "run_cross_dataset_validation", "run_transfer"],
     "presets.fetching": ["fetch_corpus", "fetch_lund2013"],

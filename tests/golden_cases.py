@@ -19,9 +19,10 @@ import gazeforge
 from gazeforge.corpora.datasets import load_dataset
 from gazeforge.detectors.features import features
 from gazeforge.detectors.sequence_features import drift_features, timing_features
+from gazeforge.metrics.quality import measure_loss, measure_noise
 from gazeforge.samples.frames import to_frame
 from gazeforge.samples.geometry import Geometry
-from gazeforge.samples.noise import add_noise, measure_noise
+from gazeforge.samples.noise import add_noise
 from gazeforge.schema import registry
 from gazeforge.schema.settings import Settings
 
@@ -136,9 +137,16 @@ def resampling():
     return columns(derived.data, ["timestamp_ms", "x_px", "event_label"])
 
 
+def windowed_rms(shown):
+    """A fixed summary of how much gaze jumps, whatever the package takes as noise."""
+    steps, width = shown.distance(slice(None, -1), slice(1, None)), shown.rows_in(200)
+    windows = steps[: len(steps) // width * width].reshape(-1, width)
+    return np.median(np.sqrt(np.nanmean(windows[2 * np.isfinite(windows).sum(1) > width] ** 2, 1)))
+
+
 def noise():
     white = add_noise(trial(), 1, 0)
-    return [*white.x_px[:5], measure_noise([white])]
+    return [*white.x_px[:5], windowed_rms(white)]
 
 
 def segmentation():
@@ -217,7 +225,7 @@ def witnessed():
 
     class Witness:
         def fit(self, trials):
-            self.noise = [measure_noise([trial]) for trial in trials]
+            self.noise = [windowed_rms(trial) for trial in trials]
 
         def label(self, trials):
             shown.extend([*self.noise, *(int(trial.lost.sum()) for trial in trials)])
@@ -339,6 +347,7 @@ CASES = {
     "native": native,
     "resampling": resampling,
     "noise": noise,
+    "data-quality": lambda: [measure_noise([trial()]), measure_loss(trial())],
     "segmentation": segmentation,
     "optimal-iou": optimal_iou,
     "sample-scores": scores(

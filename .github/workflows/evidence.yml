@@ -24,13 +24,10 @@ jobs:
         with:
           name: site
           path: site
+      # The archive holds the corpus's labels, so it is checked here and never uploaded.
       - name: Rebuild the Lund2013 suite, and pack it with its predictions
         run: |
           dvc repro seal
           gazeforge diff HEAD:validation/lund2013-v1 validation/lund2013-v1 --tolerance 0.05
           gazeforge pack validation/lund2013-v1 --output lund2013.zip
           gazeforge verify lund2013.zip --recompute --strict --data external/lund2013
-      - uses: actions/upload-artifact@v7
-        with:
-          name: archive
-          path: lund2013.zip

@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec import structs
 
 from gazeforge.annotation.labels_file import LabelsFile, keep_labels_out_of_git
+from gazeforge.annotation.versions import supersedes
 from gazeforge.errors import InputError, ProtectedError
 from gazeforge.evidence.dvc_project import IMPORT, is_project
 from gazeforge.evidence.pipeline_file import PipelineFile
@@ -129,6 +130,6 @@ def _is_superseded(old: Path, new: Path) -> bool:
         return earlier in read_plan(new.parents[1]).fingerprints
     later = {excerpt.key: excerpt for excerpt in read_excerpts(new).excerpts}
     return all(
-        e.key in later and (later[e.key] == e or later[e.key].saved_at > e.saved_at)
+        e.key in later and (later[e.key] == e or supersedes(later[e.key], e))
         for e in read_excerpts(old).excerpts
     )

@@ -3,6 +3,7 @@
 journals/PROJECT-PLACE/PLAN/project.txt       where the project lies
                             plan-HASH.json    the plan, after each extension
                             NAME.jsonl        a line for each edit, with the events it changed
+                                replaced-*        files as they were before they were replaced
 """
 
 import os
@@ -78,6 +79,23 @@ def keep_plan(project: Path, plan: Plan) -> None:
         files = {_PROJECT: os.fsencode(project.resolve()), name: (project / PLAN).read_bytes()}
         with data_folder(), reserve(folder, files, overwrite=True) as publish:
             publish(files)
+
+
+def keep_copy(path: Path, folder: Path) -> Path:
+    """Copy a file that is about to be replaced, and may hold something that no journal has.
+
+    Args:
+        path: The file.
+        folder: That of its project's journals.
+
+    Returns:
+        The copy.
+    """
+    content = path.read_bytes()
+    name = f"replaced-{digest(content)[:8]}-{path.name}"
+    with data_folder(), reserve(folder, [name], overwrite=True) as publish:
+        publish({name: content})
+    return folder / name
 
 
 def kept_plans(project: Path) -> list[Path]:

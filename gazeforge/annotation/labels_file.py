@@ -1,7 +1,8 @@
 """One annotator's file, and the copies that keep it from being lost.
 
 A checkout or a pull can put an earlier version in the file's place. So each excerpt is taken from
-whichever was saved last: the file, the version that its `.dvc` file names, or the journal.
+whichever supersedes the others: the file, the version that its `.dvc` file names, or the
+journal.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +10,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from gazeforge.annotation.journal import ENDING, Excerpts, Journal, journal_folder, keep_plan
+from msgspec import structs
+
+from gazeforge.annotation.journal import (
+    ENDING,
+    Excerpts,
+    Journal,
+    journal_folder,
+    keep_copy,
+    keep_plan,
+)
+from gazeforge.annotation.versions import supersedes, with_notes
 from gazeforge.errors import InputError, OutputError, ProtectedError, listing, located
 from gazeforge.evidence.dvc_project import is_project
 from gazeforge.evidence.tracking import TrackedFile
@@ -25,6 +36,7 @@ from gazeforge.readers.coded_excerpts import (
     CodedTable,
     is_coded_excerpts,
     read_excerpts,
+    time_stamp,
 )
 from gazeforge.schema.labels import UNCODED
 from gazeforge.schema.plans import EXPORTS, LABELS, Plan
@@ -89,6 +101,7 @@ class LabelsFile:
         self._planned = {(str(e.id), e.samples_sha256) for e in plan.excerpts}
         self._seen: tuple[bytes, bytes] | None = None  # The file and its `.dvc` file, as last read.
         self._in_file: Excerpts = {}
+        self._is_as_written = True  # Or else it comes from a spreadsheet, or another computer.
         self._latest: Excerpts = {}
         self._added_columns: list[str] = []
         self._rendered: dict[tuple[str, str], tuple[CodedExcerpt, list[str], bytes]] = {}
@@ -119,6 +132,8 @@ class LabelsFile:
             table = self.read(self.path) if seen[0] else CodedTable([], [])
             self._in_file = {excerpt.key: excerpt for excerpt in table.excerpts}
             self._added_columns = table.added_columns
+            written = self.journal.file_md5s if self.journal else ()
+            self._is_as_written = not seen[0] or digest(seen[0], "md5") in written
             journalled = self.journal.excerpts.values() if self.journal else ()
             self._latest = self._newest([*table.excerpts, *self._in_dvc(seen[0]), *journalled])
             self._seen = seen
@@ -161,8 +176,11 @@ class LabelsFile:
         newest: Excerpts = {}
         for excerpt in excerpts:
             rival = newest.get(excerpt.key)
-            if excerpt.key in self._planned and (not rival or excerpt.saved_at > rival.saved_at):
+            if excerpt.key in self._planned and (not rival or supersedes(excerpt, rival)):
                 newest[excerpt.key] = excerpt
+        for key, outdated in self._in_file.items():  # Notes may be written on an earlier version.
+            if newest[key] is not outdated and not self._is_as_written:
+                newest[key] = with_notes(newest[key], outdated.events)
         return newest
 
     @contextmanager
@@ -222,8 +240,12 @@ class LabelsFile:
             keep_labels_out_of_git(self.path.parent)
         content, pointer = self._seen or (b"", b"")
         self._seen = None  # If any step fails, all is read again.
+        if journalled:
+            latest = {key: self._dated(excerpt) for key, excerpt in latest.items()}
         if latest != self._in_file:
-            content = self._render(latest)
+            if self.journal and not self._is_as_written:
+                keep_copy(self.path, self.journal.path.parent)
+            content, self._is_as_written = self._render(latest), True
             publish({self.path.name: content})
         if self.journal and journalled:
             self.journal.record(latest.values(), digest(content, "md5"))
@@ -233,6 +255,13 @@ class LabelsFile:
             pointer = recorded
             publish({self.tracked.pointer.name: pointer})
         self._in_file, self._latest, self._seen = latest, latest, (content, pointer)
+
+    def _dated(self, excerpt: CodedExcerpt) -> CodedExcerpt:
+        """A change by hand gets a time, or the version before it could come back in its place."""
+        known = self.journal.excerpts.get(excerpt.key) if self.journal else None
+        if known and known.saved_at and known.saved_at == excerpt.saved_at and known != excerpt:
+            return structs.replace(excerpt, saved_at=time_stamp())
+        return excerpt
 
     def _render(self, excerpts: Excerpts) -> bytes:
         noted = (name for e in excerpts.values() for event in e.events for name in event.notes)

@@ -1,6 +1,5 @@
 """`gazeforge annotate restore`: bringing the plan and the labels back from the journal."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,12 +8,12 @@ from gazeforge.annotation.journal import (
     ENDING,
     Journal,
     journal_folder,
+    keep_copy,
     kept_plans,
     other_journal_folders,
 )
 from gazeforge.annotation.labels_file import LabelsFile
 from gazeforge.errors import EvidenceError, InputError, counted, listing
-from gazeforge.files.hashes import file_digest
 from gazeforge.files.writing import reserve
 from gazeforge.readers.coded_excerpts import CodedExcerpt
 from gazeforge.schema.labels import CONSENSUS
@@ -43,6 +42,9 @@ def restore(place: Path, annotator: str | None = None) -> Iterator[str]:
     others = other_journal_folders(folder, plan)
     sources = [here, *(kept for kept, copy in others.items() if wants_all or not copy.exists())]
     found = {name: _journalled(sources, name) for name in ([annotator] if annotator else names)}
+    for kept in sources[1:]:
+        if any((kept / f"{name}{ENDING}").exists() for name in found):
+            yield f"Edits that were made in {others[kept]} count too."
     if not any(found.values()):
         yield (
             f"This computer has no journal of edits under this plan; it would be in {here}. Labels "
@@ -59,8 +61,8 @@ def _restore_plan(folder: Path) -> Iterator[str]:
     if copies and (folder / PLAN).exists():
         try:
             now = read_plan(folder).plan_fingerprint_sha256
-        except (EvidenceError, InputError):
-            yield _set_aside(folder / PLAN, next(iter(copies)).parent, "it is damaged")
+        except (EvidenceError, InputError) as refusal:
+            yield _set_aside(folder / PLAN, next(iter(copies)).parent, refusal)
         else:
             copies = {p: c for p, c in copies.items() if now in c.earlier_fingerprints_sha256}
     if copies:
@@ -86,9 +88,8 @@ def _restore_labels(
     if file.path.is_file():
         try:
             file.read(file.path)
-        except InputError:
-            reason = f"it is damaged, or does not hold {name}'s labels under this plan"
-            yield _set_aside(file.path, journal_folder(folder, plan), reason)
+        except InputError as refusal:
+            yield _set_aside(file.path, journal_folder(folder, plan), refusal)
     # Only the samples can tell whether a file is sound, so it does not enter the journal here.
     count = file.catch_up(journalled, journalled=False)
     told = f"{counted(count, 'excerpt')} brought back" if count else "it has every saved edit"
@@ -97,8 +98,7 @@ def _restore_labels(
         yield f'Other labels of {name} are in DVC. Run `dvc pull "{file.path}"`, then this again.'
 
 
-def _set_aside(path: Path, folder: Path, reason: str) -> str:
-    kept = folder / f"replaced-{file_digest(path)[:8]}-{path.name}"
-    shutil.copyfile(path, kept)
+def _set_aside(path: Path, folder: Path, refusal: Exception) -> str:
+    kept = keep_copy(path, folder)
     path.unlink()
-    return f"{path}: {reason}, so it was moved to {kept}."
+    return f"{path} cannot stand, and was moved to {kept}. It was refused thus: {refusal}"

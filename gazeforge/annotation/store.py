@@ -1,16 +1,14 @@
 """From the rows of an annotator's file to a label for each sample, and back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, datetime
-
-import numpy as np
 
 from gazeforge.annotation.coding import OPEN, Coding, status_of
 from gazeforge.annotation.labels_file import LabelsFile
 from gazeforge.annotation.recordings import Shown
+from gazeforge.annotation.versions import with_notes
 from gazeforge.errors import located
 from gazeforge.files.writing import Publish
-from gazeforge.readers.coded_excerpts import CodedEvent, CodedExcerpt
+from gazeforge.readers.coded_excerpts import CodedEvent, CodedExcerpt, time_stamp
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.labels import categorise, encode
 from gazeforge.schema.labels import UNCODED
@@ -83,7 +81,7 @@ class Store:
             CodedEvent(times[first], times[stop - 1], names[code], settles(slice(first, stop)))
             for first, stop, code in coding.events
         ]
-        _hand_notes_on(self._noted.get(number, []), events)
+        earlier, now = self._stored.get(number), time_stamp()
         excerpt = CodedExcerpt(
             participant_id=planned.participant_id,
             trial_id=planned.trial_id,
@@ -96,23 +94,10 @@ class Store:
             settled_by=settled_by,
             data_origin=self.plan.data_origin or "",
             annotator_id=self.file.annotator,
-            saved_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+            begun_at=earlier.begun_at if earlier else now,
+            saved_at=now,
             events=events,
         )
+        excerpt = with_notes(excerpt, self._noted.get(number, []))
         self.file.save(excerpt, publish)
         self._stored[number], self._codings[number] = excerpt, coding
-
-
-def _hand_notes_on(noted: Sequence[CodedEvent], events: Sequence[CodedEvent]) -> None:
-    """Each note goes to the event that overlaps its own most, of the same class if there is one."""
-    if not noted:
-        return
-    start_ms, end_ms = np.array([(event.start_ms, event.end_ms) for event in events]).T
-    labels = np.array([event.event_label for event in events])
-    for old in noted:
-        overlap_ms = np.minimum(end_ms, old.end_ms) - np.maximum(start_ms, old.start_ms)
-        is_alike = (overlap_ms >= 0) & (labels == old.event_label)
-        notes = events[np.lexsort([overlap_ms, is_alike])[-1]].notes
-        for column, text in old.notes.items():
-            if text not in notes.get(column, "").split("; ") and text != notes.get(column):
-                notes[column] = f"{notes[column]}; {text}" if column in notes else text

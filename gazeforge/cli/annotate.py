@@ -114,6 +114,7 @@ def review(
 ) -> None:
     """List disagreements, and settle them."""
     from gazeforge.annotation.review import review_desk
+    from gazeforge.readers.coded_excerpts import FINISHED
     from gazeforge.rendering import terminal
 
     desk = review_desk(folder, name or "", table)
@@ -122,6 +123,9 @@ def review(
         print_json(found.to_dict("records"))
     else:
         note = "" if name else "To see and settle them, add --as with the name of whoever does."
+        unfinished = sum(status != FINISHED for status in desk.statuses())
+        if unfinished:
+            note = f"The consensus lacks {counted(unfinished, 'excerpt')} until finished. {note}"
         title = f"Disagreements: {len(found):,}, of which {found['settled'].sum():,} are settled"
         terminal.show_frame(found[:MOST_LISTED], title, note)
     if name:

@@ -25,7 +25,7 @@ def verify(
     ] = False,
     data: Data = None,
     key: Annotated[
-        Path | None, Option(help="A public SSH key, with which every suite must be signed.")
+        Path | None, Option(help="A public SSH key, which must have signed for all that is there.")
     ] = None,
     verbose: Annotated[bool, Option("--verbose", help="Print a line for every check.")] = False,
     json: Json = False,
@@ -139,11 +139,11 @@ def pack(
 
 
 def sign(
-    path: Annotated[Path, Argument(help="The suite's folder.")],
+    path: Annotated[Path, Argument(help="A suite's folder, or an archive.")],
     key: Annotated[Path, Option(help="Your private SSH key.")],
     overwrite: Overwrite = False,
 ) -> None:
-    """Sign a sealed suite, so that readers can check who froze it."""
+    """Sign a suite or an archive, so that readers can check who froze it."""
     print(gazeforge.sign_suite(path, key, overwrite=overwrite))
 
 

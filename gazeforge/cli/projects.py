@@ -38,7 +38,9 @@ def demo(
 
 def init(
     folder: Annotated[Path, Argument(help="The project's folder.")],
-    annotators: Annotated[int, Option(min=1, help="How many people labelled the corpus.")] = 2,
+    annotators: Annotated[
+        int | None, Option(min=1, help="How many people labelled it; at first 2.")
+    ] = None,
     table: Annotated[
         Path | None, Option(help="A ready table of labelled samples, in place of exports.")
     ] = None,

@@ -9,9 +9,11 @@ import os
 import ssl
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from functools import cache
 from http.client import HTTPException
 from pathlib import Path
+from threading import Thread
 from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import urlopen
@@ -166,12 +168,29 @@ def _copy(file: PinnedFile, folder: Path, corpus: CorpusMethod) -> bytes:
     return (folder / file.path).read_bytes()
 
 
+def _get(url: str, most_bytes: int) -> bytes:
+    """A socket's timeout only limits each pause, so the request gets a thread to be left in."""
+    answer: Future[bytes] = Future()
+
+    def request() -> None:
+        try:
+            with urlopen(url, timeout=TIMEOUT_S, context=_trusted()) as response:
+                answer.set_result(response.read(most_bytes))
+        except Exception as error:
+            answer.set_exception(error)
+
+    Thread(target=request, daemon=True).start()
+    limit_s = git_source.time_limit_s(most_bytes)
+    if not wait([answer], limit_s).done:
+        raise TimeoutError(f"it was not done after {limit_s:.0f} s")
+    return answer.result()
+
+
 def _download(file: PinnedFile, url: str) -> bytes:
     for wait_s in (*WAITS_S, None):
         asked_s = 0
         try:
-            with urlopen(url, timeout=TIMEOUT_S, context=_trusted()) as response:
-                content: bytes = response.read(file.size_bytes + 1)
+            content = _get(url, file.size_bytes + 1)
             cause = file.mismatch(content)
             if cause is None:
                 return content

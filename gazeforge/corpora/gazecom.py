@@ -13,8 +13,8 @@ import numpy as np
 from pyarrow import csv
 
 from gazeforge.corpora.public import Reading, labels_from, read_each
-from gazeforge.samples.frames import mask_loss
 from gazeforge.samples.geometry import Geometry
+from gazeforge.samples.loss_codes import mask_loss
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.methods import Card, CorpusMethod
 from gazeforge.schema.pins import pinned_files

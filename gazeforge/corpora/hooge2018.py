@@ -12,8 +12,8 @@ from pathlib import Path
 from gazeforge.corpora.public import Reading, labels_from, read_each
 from gazeforge.files.tables.columns import named
 from gazeforge.files.tables.reading import read_table
-from gazeforge.samples.frames import mask_loss
 from gazeforge.samples.geometry import Geometry
+from gazeforge.samples.loss_codes import mask_loss
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.methods import Card, CorpusMethod
 

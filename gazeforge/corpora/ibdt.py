@@ -12,7 +12,7 @@ import numpy as np
 from gazeforge.corpora.public import Reading, labels_from, read_each
 from gazeforge.files.tables.columns import named
 from gazeforge.files.tables.reading import read_table
-from gazeforge.samples.frames import mask_loss
+from gazeforge.samples.loss_codes import mask_loss
 from gazeforge.samples.rates import measure_rate_hz
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.methods import Card, CorpusMethod

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from gazeforge.corpora.public import Reading, labels_from, read_each
-from gazeforge.samples.frames import mask_loss
 from gazeforge.samples.geometry import Geometry
+from gazeforge.samples.loss_codes import mask_loss
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.methods import Card, CorpusMethod
 

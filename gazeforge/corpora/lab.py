@@ -5,6 +5,7 @@ own: ids and labels present, no sample twice, and the rate that the timestamps s
 in every trial, within the declared tolerance. Only then does a report call the rate verified.
 """
 
+import io
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
@@ -18,13 +19,14 @@ from msgspec import structs
 from gazeforge.corpora import refusals
 from gazeforge.corpora.corpus import Corpus, LabelledData, LabelledTrials
 from gazeforge.corpora.majority import MAJORITY
-from gazeforge.errors import InputError, located
+from gazeforge.errors import InputError, counted, listing, located
 from gazeforge.files.documents import JsonObject, require_file
 from gazeforge.files.hashes import file_digest, fingerprint
 from gazeforge.files.paths import AnyPath
 from gazeforge.files.tables.columns import mapped
 from gazeforge.files.tables.limits import MAX_FILE_BYTES
 from gazeforge.files.tables.reading import read_table, seconds_to_read
+from gazeforge.files.tables.writing import write_parquet
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.coded_spans import with_long_blanks_uncoded
 from gazeforge.samples.columns import (
@@ -52,6 +54,8 @@ from gazeforge.samples.marks import (
     refuse_vendor_labels,
 )
 from gazeforge.samples.rates import measure_rate_hz, same_rate
+from gazeforge.samples.screens import screens_of
+from gazeforge.samples.totals import refuse_totals_row
 from gazeforge.samples.trial import Trial
 from gazeforge.samples.units import require_pixels
 from gazeforge.schema.labels import CONSENSUS, EXCLUDED, SOLE_ANNOTATOR, UNCODED
@@ -64,6 +68,7 @@ from gazeforge.schema.specs import (
     SYNTHETIC,
     Specification,
     SpecSource,
+    parse_spec,
     read_spec,
 )
 from gazeforge.work.progress import working
@@ -121,6 +126,10 @@ def _load(table: Table, specification: SpecSource, required: Collection[str] | N
     frame, file = _read(table, spec)
     with located(table if file.sha256 else "The table"):
         refusals.refuse_marked(frame, spec)
+        if IMPORT_METHODS not in frame:
+            refuse_totals_row(frame)
+        if required != ():  # A replay may be given a table without the trials that nobody coded.
+            _require_everyone(frame, spec.participant_count)
         by_annotator, unusable = _sound_annotators(frame, spec, required)
         refusals.refuse_confused_people(_each_once(by_annotator).values())
         if IMPORT_METHODS not in frame:  # Otherwise the import has seen to the units.
@@ -144,7 +153,7 @@ def _load(table: Table, specification: SpecSource, required: Collection[str] | N
         classes=classes,
         label_map=spec.label_map,
         source=_source(frame, file, by_annotator, spec, written),
-        intake=_intake(by_annotator, spec, unusable, sorted(marks_of(frame, EYE) & {*EYES})),
+        intake=_intake(by_annotator, spec, unusable, _of_coded_trials(frame)),
         methods={METHOD.name: METHOD.version, **import_versions(frame)},
     )
 
@@ -167,6 +176,38 @@ def load_training_table(path: Path) -> tuple[LabelledData, bool]:
             by_annotator[name] = _coded(split_trials(groups, groups.labels(LABEL)), rows)
     data = LabelledData(**_apart(by_annotator, frame), excluded_labels=EXCLUDED)
     return data, SYNTHETIC in marks_of(frame, DATA_ORIGIN)
+
+
+def analysed_part(table: Path, specifications: Iterable[JsonObject]) -> bytes:
+    """Cut a table down to what can be passed on with its reports.
+
+    Its other columns, and the names of the files that it came from, may say who was recorded.
+
+    Args:
+        table: A lab's.
+        specifications: Those that it was analysed under.
+
+    Returns:
+        A Parquet file of the columns that an analysis reads, without the trials that nobody coded.
+    """
+    columns: dict[str, pd.Series] = {}
+    for written in specifications:
+        spec = parse_spec(written)
+        frame = _of_coded_trials(_read(table, spec)[0])
+        headers = {name: header for header, name in spec.column_map.items()}
+        columns |= {headers.get(name, name): frame[name] for name in frame}
+    kept = pd.DataFrame(columns)
+    for name in kept.select_dtypes("category"):
+        kept[name] = kept[name].astype("str")  # A category would keep the values of dropped rows.
+    file = io.BytesIO()
+    write_parquet(kept, file)
+    return file.getvalue()
+
+
+def _of_coded_trials(frame: pd.DataFrame) -> pd.DataFrame:
+    if ANNOTATOR in frame and LABEL in frame and frame[ANNOTATOR].isna().any():
+        return frame[frame[ANNOTATOR].notna() | ~among(as_labels(frame[LABEL].array), [UNCODED])]
+    return frame
 
 
 def _apart(streams: dict[str, LabelledTrials], frame: pd.DataFrame) -> dict[str, Any]:
@@ -192,12 +233,21 @@ def _read(table: Table, spec: Specification) -> tuple[pd.DataFrame, _File]:
     return frame, _File(sha.result(), md5.result(), path.stat().st_size)
 
 
+def _require_everyone(frame: pd.DataFrame, stated: int | None) -> None:
+    people = list(categorise(frame["participant_id"].array).categories)
+    if stated is not None and stated != len(people):
+        raise InputError(
+            f"it has {counted(len(people), 'participant')} ({listing(people, 6)}), but the "
+            f"specification's participant_count is {stated}. Add the recordings that are missing, "
+            "say who is who with the import's --participant-pattern, or correct the count."
+        )
+
+
 def _rows_by_annotator(frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     if ANNOTATOR not in frame:
         yield SOLE_ANNOTATOR, frame
         return
-    if LABEL in frame and frame[ANNOTATOR].isna().any():  # Trials that nobody coded.
-        frame = frame[frame[ANNOTATOR].notna() | ~among(as_labels(frame[LABEL].array), [UNCODED])]
+    frame = _of_coded_trials(frame)
     groups = group_rows(frame, [ANNOTATOR])
     if len(groups.first) > MAX_ANNOTATORS:
         raise InputError(f"it has {len(groups.first)} annotators; the limit is {MAX_ANNOTATORS}.")
@@ -282,6 +332,8 @@ def _source(
     written: JsonObject,
 ) -> TableSource:
     fingerprints = {name: _fingerprint(trials.values()) for name, trials in by_annotator.items()}
+    with_defaults = structs.asdict(spec)
+    del with_defaults["participant_count"]  # It only refuses, so it is not part of what was done.
     return TableSource(
         annotators=list(_apart(by_annotator, frame)["by_annotator"]),
         source_table_fingerprint_sha256=fingerprint(fingerprints),
@@ -292,7 +344,7 @@ def _source(
         exports_sha256=sorted(set().union(*(marks_of(frame, column) for column in HASHES))),
         specification=written,
         specification_fingerprint_sha256=fingerprint(written),
-        verification_spec_fingerprint_sha256=fingerprint(structs.asdict(spec)),
+        verification_spec_fingerprint_sha256=fingerprint(with_defaults),
         coding=_coding(frame, by_annotator) if PLAN in frame else None,
     )
 
@@ -345,7 +397,7 @@ def _intake(
     by_annotator: dict[str, LabelledTrials],
     spec: Specification,
     unusable: list[str],
-    eyes: list[str],
+    frame: pd.DataFrame,
 ) -> Intake:
     trials = _each_once(by_annotator)
     rates = [
@@ -361,6 +413,7 @@ def _intake(
         observed_sampling_rate_hz=_overall_rate_hz(trials.values()),
         observed_group_rates=rates,
         unusable_annotators=unusable,
-        eyes=eyes or None,
+        eyes=sorted(marks_of(frame, EYE) & {*EYES}) or None,
+        screens=screens_of(frame) or None,
         uneven_clock=any(trial.is_uneven for trial in trials.values()) or None,
     )

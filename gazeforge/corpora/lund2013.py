@@ -19,9 +19,9 @@ from gazeforge.corpora.public import Reading
 from gazeforge.errors import InputError, listing
 from gazeforge.files.documents import JsonObject, require_file
 from gazeforge.samples.arrays import Array
-from gazeforge.samples.frames import mask_loss
 from gazeforge.samples.geometry import Geometry
 from gazeforge.samples.labels import from_codes
+from gazeforge.samples.loss_codes import mask_loss
 from gazeforge.samples.rates import measure_rate_hz, same_rate
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.methods import Card, CorpusMethod, Setting

@@ -38,6 +38,30 @@ def write_archive(files: Mapping[str, bytes | Path], path: Path) -> None:
                 shutil.copyfileobj(source, target)
 
 
+def differing_files(files: Mapping[str, bytes | Path], path: Path) -> list[str]:
+    """Compare an archive with what it should hold.
+
+    Args:
+        files: As `write_archive` takes them.
+        path: The archive.
+
+    Returns:
+        The names of the files that it has otherwise, or besides. One that it lacks misleads nobody.
+    """
+    differing = []
+    with zipfile.ZipFile(path) as archive:
+        for entry in (entry for entry in archive.infolist() if not entry.is_dir()):
+            content = files.get(entry.filename)
+            content = content.read_bytes() if isinstance(content, Path) else content
+            try:
+                is_same = len(content or b"") == entry.file_size and archive.read(entry) == content
+            except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError):
+                is_same = False
+            if not is_same:
+                differing.append(entry.filename)
+    return differing
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[Path, list[Path]]]:
     """Unpack an archive for a while. Any other path stands for itself.

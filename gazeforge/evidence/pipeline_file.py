@@ -3,12 +3,12 @@
 import io
 from collections.abc import Iterable
 from copy import deepcopy
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ruamel.yaml import YAML
 
-from gazeforge.evidence.dvc_project import IMPORT, Command, tidy_path
+from gazeforge.evidence.dvc_project import IMPORT, SEAL, Command, tidy_path
 from gazeforge.files.documents import JsonObject, read_yaml
 from gazeforge.schema.suites import SUITE_MEMBERS
 
@@ -62,7 +62,10 @@ class PipelineFile:
         for name, entry in fresh["stages"].items():
             if name in SUITE_MEMBERS:
                 stages.setdefault(name, entry)
-        stages["seal"] = fresh["stages"]["seal"]
+        if SEAL not in stages:
+            stages[SEAL] = fresh["stages"][SEAL]
+        for side in ("deps", "outs"):
+            _fit_list(stages[SEAL].setdefault(side, []), fresh["stages"][SEAL][side])
 
     def keep_params(self, known: Iterable[str]) -> None:
         """Drop the params that an older `params.yaml` lacks, since DVC would stop at them.
@@ -104,3 +107,17 @@ class PipelineFile:
         text = io.StringIO()
         self._yaml.dump(self.document, text)
         return text.getvalue().encode()
+
+
+def _fit_list(listed: list[Any], wanted: list[Any]) -> None:
+    """Add the paths that a stage lacks, and drop members' reports that it no longer has."""
+
+    def path_of(item: Any) -> str:
+        return tidy_path(str(next(iter(item), "") if isinstance(item, dict) else item))
+
+    paths, folder = list(map(path_of, wanted)), PurePosixPath(path_of(wanted[0])).parent
+    outdated = {f"{folder}/{member.file}" for member in SUITE_MEMBERS.values()} - set(paths)
+    for item in [item for item in listed if path_of(item) in outdated]:
+        listed.remove(item)
+    present = set(map(path_of, listed))
+    listed.extend(item for item in wanted if path_of(item) not in present)

@@ -35,7 +35,7 @@ class Recordings:
                 projects = [Project.read(Path())]
             for project in projects:
                 self.staged |= {r.resolve(): used for r, used in project.recordings().items()}
-        self.used: dict[Path, str] = {}  # Where recordings were found, with their family.
+        self.used: dict[Path, list[DatasetSource]] = {}  # Where recordings were found, and whose.
         self._loaded: dict[object, Corpus] = {}
 
     def corpora(self, path: Path, report: Report) -> list[Corpus]:
@@ -74,7 +74,7 @@ class Recordings:
                 refusal = refusal or f" {error}"
                 continue
             if content_fingerprint(datasets_of(corpus.source)[0]) == content_fingerprint(source):
-                self.used[path.resolve()] = source.family
+                self.used.setdefault(path.resolve(), []).append(source)
                 return corpus
         if named:
             raise EvidenceError(

@@ -35,6 +35,9 @@ from gazeforge.schema.labels import UNCODED, clean_label
 from gazeforge.schema.params import PARAMS
 from gazeforge.schema.plans import LABELS
 
+# The last version, if not 2, up to which `_was_edited` knows what a method's changes can explain.
+_KNOWN_STEPS = {"import": 3, "interval-tables": 3}
+
 
 def import_exports(
     exports: Path,
@@ -119,11 +122,15 @@ def _require_import(project: Project, stage: Stage, table: Path) -> None:
             used[intervals.METHOD.name] = 1
     moved = registry.moved_methods(used)
     gap_label = clean_label(options.get("uncovered_label"))
-    is_one_step = all(
-        used[name] == 1 and registry.versions_of([name]).get(name) == 2 for name in moved
+    now = registry.versions_of(moved)
+    can_tell = again is not None and all(
+        used[name] < now.get(name, 0) <= _KNOWN_STEPS.get(name, 2) for name in moved
     )
-    can_tell = again is not None and is_one_step
-    unmoved = [] if reader in moved else ["x_px", "y_px"]
+    unmoved = (
+        []
+        if reader in moved or "average" in marks_of(again if again is not None else stored, EYE)
+        else ["x_px", "y_px"]
+    )
     if reader not in moved or options.get("distance_cm"):  # Declared geometry is not the reader's.
         unmoved += GEOMETRY_COLUMNS
     if moved and not (can_tell and _was_edited(stored, again, unmoved, gap_label)):
@@ -134,9 +141,9 @@ def _require_import(project: Project, stage: Stage, table: Path) -> None:
 def _was_edited(
     stored: pd.DataFrame, again: pd.DataFrame, unmoved: list[str], gap_label: str
 ) -> bool:
-    """Whether a table differs in a way that the step from version 1 to 2 cannot explain.
+    """Whether a table differs in a way that the changes to the import cannot explain.
 
-    That step adds, drops and renames rows, blanks values, and moves a boundary by a sample.
+    They add, drop and rename rows, blank values, and move a boundary by a sample.
     """
     is_coded = again[LABEL] != UNCODED if LABEL in again else np.ones(len(again), dtype=bool)
     if not again[HASHES[0]][is_coded].isin(marks_of(stored, HASHES[0])).all():

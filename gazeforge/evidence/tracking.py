@@ -119,5 +119,6 @@ class TrackedFile:
     def _damaged(self) -> InputError:
         return InputError(
             f"{self.pointer} is not as DVC writes it. After a merge conflict, take the other "
-            f'side with `git checkout --theirs "{self.pointer}"` and run `dvc pull`.'
+            f'side with `git checkout --theirs "{self.pointer}"` and run `dvc pull`. Then '
+            "`gazeforge annotate restore` adds what was coded here."
         )

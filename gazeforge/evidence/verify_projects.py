@@ -1,14 +1,16 @@
 """Verifying a whole project: all the evidence in it, its pipeline, and its recordings."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from gazeforge.evidence import checks
 from gazeforge.evidence.checks import FAILED, PASSED, Verdict
 from gazeforge.evidence.discovery import discover
-from gazeforge.evidence.dvc_project import FETCH, Project, Stage, is_project
+from gazeforge.evidence.dvc_project import FETCH, IMPORT, Project, Stage, is_project
 from gazeforge.evidence.verify_inputs import own_inputs, require_inputs, require_recordings
 from gazeforge.evidence.verify_pipeline import LockAudit
 from gazeforge.evidence.verify_suites import check_evidence
+from gazeforge.files.hashes import file_digest
 from gazeforge.schema.sources import Source
 
 
@@ -47,6 +49,24 @@ def check_project(verdict: Verdict, root: Path) -> None:
         claim = "holds the recordings that were analysed"
         with verdict.that(checks.RECORDINGS, root / name, claim, about):
             require_recordings(project, name, source)
+
+
+def protect_edited_tables(verdict: Verdict, project: Project) -> None:
+    """Keep a remedy from destroying a table that was edited by hand: DVC deletes what it rebuilds.
+
+    Args:
+        verdict: Its checks' remedies are amended.
+        project: One of its projects.
+    """
+    for stage in project.stages:
+        record = stage.tracked.get(stage.command.output) if stage.command.job == IMPORT else None
+        table = project.root / stage.command.output
+        advising = [index for index, c in enumerate(verdict.checks) if "dvc repro" in c.detail]
+        if record and advising and table.is_file() and file_digest(table, "md5") != record.digest:
+            for index in advising:
+                check = verdict.checks[index]
+                remedy = f"First move {table} out of the project: DVC has no copy of it as it is."
+                verdict.checks[index] = replace(check, remedy=f"{remedy} {check.remedy}".strip())
 
 
 def _check_stage(verdict: Verdict, audit: LockAudit, stage: Stage, about: list[Path]) -> None:

@@ -14,8 +14,16 @@ AnyPath = str | PathLike[str]
 Paths = AnyPath | Iterable[AnyPath]
 Exclusion = Callable[[Path], bool]  # Whether a file or folder is to be passed over.
 
-# What Python, macOS, Windows and Office leave in folders by themselves.
-LITTER: tuple[str, ...] = ("__pycache__", ".DS_Store", "._*", "Thumbs.db", "[Dd]esktop.ini", "~$*")
+# What Python, macOS, Windows and office programs leave in folders by themselves.
+LITTER: tuple[str, ...] = (
+    "__pycache__",
+    ".DS_Store",
+    "._*",
+    "Thumbs.db",
+    "[Dd]esktop.ini",
+    "~$*",
+    ".~lock.*#",
+)
 LITTER += (".*.lock", ".*.staging")  # And a run of ours, if it is killed while it writes.
 _LITTER = re.compile("|".join(map(fnmatch.translate, LITTER)))
 _DVC_CACHE_OBJECT = re.compile(r"/files/md5/[0-9a-f]{2}/[0-9a-f]{30}$")
@@ -55,17 +63,25 @@ def is_litter(path: Path) -> bool:
     return bool(_LITTER.match(path.name))
 
 
-def files_under(folder: Path, is_excluded: Exclusion = is_litter) -> Iterator[str]:
+def files_under(
+    folder: Path, is_excluded: Exclusion = is_litter, *, follow_links: bool = False
+) -> Iterator[str]:
     """List a folder and its subfolders, in a fixed order.
 
     Args:
         folder: Where to look.
         is_excluded: Tells which files and subfolders to pass over.
+        follow_links: Whether linked folders are listed too, each once.
 
     Yields:
         Each file's POSIX path inside the folder.
     """
-    for parent, folders, files in os.walk(folder):
+    visited = set()
+    for parent, folders, files in os.walk(folder, followlinks=follow_links):
+        if os.path.realpath(parent) in visited:
+            folders.clear()
+            continue
+        visited.add(os.path.realpath(parent))
         folders[:] = [name for name in sorted(folders) if not is_excluded(Path(parent, name))]
         for name in sorted(files):
             path = Path(parent, name)

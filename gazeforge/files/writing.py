@@ -81,6 +81,9 @@ def _publish(folder: Path, staging: Path, files: Files) -> None:
     shutil.rmtree(staging, ignore_errors=True)  # Left behind by a run that was killed.
     try:
         names = []
+        with _explained(folder):  # If this run is killed, `git add .` must not take gaze from here.
+            staging.mkdir()
+            (staging / ".gitignore").write_bytes(b"*\n")
         for name, content in files.items() if isinstance(files, Mapping) else files:
             with _explained(folder):
                 _write(staging / "new" / name, content)

@@ -11,13 +11,13 @@ from gazeforge.annotation.planning import plan_annotation
 from gazeforge.corpora import simulation
 from gazeforge.errors import EvidenceError, ProtectedError
 from gazeforge.evidence.checks import Verdict
-from gazeforge.evidence.verification import verify
 from gazeforge.files.documents import json_bytes
 from gazeforge.files.repositories import run_dvc
 from gazeforge.files.writing import reserve
 from gazeforge.presets.any_corpus import run_benchmark
 from gazeforge.projects.lab import init_project
 from gazeforge.projects.pipeline import FIT_CACHE, SPEC, TABLE
+from gazeforge.projects.verifying import verify
 from gazeforge.readers.importing import import_recordings
 from gazeforge.schema.plans import EXPORTS, LABELS, PLAN
 from gazeforge.work.progress import working

@@ -40,7 +40,7 @@ _RULES = {
 def init_project(
     folder: AnyPath,
     *,
-    annotators: int = 2,
+    annotators: int | None = None,
     table: AnyPath | None = None,
     settings: Values | None = None,
     import_options: Values | None = None,
@@ -50,7 +50,7 @@ def init_project(
 
     Args:
         folder: The project's folder. It is made if need be.
-        annotators: How many people labelled the corpus.
+        annotators: How many people labelled the corpus. By default 2, or in a project as before.
         table: A ready table of labelled samples, to analyse in place of imported exports. It is
             copied to `data/`. One that lies at `data/samples.parquet` already is found by itself.
         settings: Values for `params.yaml`, in place of the defaults.
@@ -70,6 +70,8 @@ def init_project(
     pipeline = PipelineFile(root / "dvc.yaml")
     analysed = [command.path for command, _ in pipeline.our_stages().values() if command.spec]
     files: dict[str, Content] = {}
+    if annotators is None:
+        annotators = 1 if len(analysed) == 1 else 2
     if not analysed:
         taken = [name for name in ("dvc.yaml", SPEC, PARAMS) if (root / name).exists()]
         if taken:

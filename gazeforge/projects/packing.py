@@ -1,13 +1,14 @@
 """`gazeforge pack`: evidence as one zip for a repository such as OSF or Zenodo."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from gazeforge.corpora.lab import analysed_part
 from gazeforge.errors import EvidenceError, InputError, counted, listing
 from gazeforge.evidence import checks
-from gazeforge.evidence.archives import EVIDENCE, RECORDINGS, write_archive
+from gazeforge.evidence.archives import EVIDENCE, RECORDINGS, differing_files, write_archive
 from gazeforge.evidence.checks import Verdict
 from gazeforge.evidence.discovery import member_files
 from gazeforge.evidence.recordings import Recordings
@@ -16,13 +17,17 @@ from gazeforge.evidence.views import view_names
 from gazeforge.files.git import keep_out_of_git
 from gazeforge.files.hashes import file_digest
 from gazeforge.files.paths import AnyPath, files_under, inside
-from gazeforge.files.writing import reserve
+from gazeforge.files.scratch import scratch_folder
+from gazeforge.files.writing import reserve, write_folder
 from gazeforge.rendering.catalogue import survey
 from gazeforge.rendering.site import INDEX, PAGES, site_files
+from gazeforge.schema import pins
 from gazeforge.schema.reports import predictions_name
+from gazeforge.schema.sources import PinnedSource, TableSource
 from gazeforge.schema.suites import manifest_name
 from gazeforge.work.resources import Resources
 
+_Files = Mapping[str, bytes | Path]
 _README = """\
 Event-detection evidence, made with GazeForge.
 
@@ -63,7 +68,7 @@ def pack_evidence(
     Args:
         path: A project, a suite, a report, or a folder of them.
         output: The zip.
-        gaze: Whether to add the recordings.
+        gaze: Whether to add the recordings: of a table, the rows and columns that were analysed.
         data: The recordings for that, where no project names them.
         overwrite: Whether `output` may be replaced.
 
@@ -79,20 +84,48 @@ def pack_evidence(
     if target.suffix.lower() != ".zip":
         raise InputError(f"The archive's name must end in .zip; found {target}.")
     with reserve(target.parent, [target.name], overwrite=overwrite) as publish:
-        verdict, findings = survey(root)
+        verdict, _ = survey(root)
         verdict.raise_failures()
-        files: dict[str, bytes | Path] = dict(_evidence(root, verdict))
         recordings = dict(_recordings(verdict, list(map(Path, data)))) if gaze else {}
-        contents = list(_contents(verdict, list(files), len(recordings)))
-        index, pages = site_files(root, verdict, findings, Resources())
-        files |= {f"site/{PAGES}/{name}": content for name, content in pages.items()}
-        files |= {
-            f"site/{INDEX}": index,
-            "README.txt": _README.format("\n".join(contents)).encode(),
-        }
-        keep_out_of_git(target.parent, [target.name])
-        publish({target.name: partial(write_archive, {**files, **recordings})})
+        with scratch_folder(target) as folder:
+            write_folder(
+                {name: file.read_bytes() for name, file in _evidence(root, verdict)}, folder
+            )
+            files, contents = _archive_files(folder / EVIDENCE, recordings)
+            keep_out_of_git(target.parent, [target.name])
+            publish({target.name: partial(write_archive, files)})
     return Archive(target, contents, file_digest(target))
+
+
+def _archive_files(evidence: Path, recordings: _Files) -> tuple[_Files, list[str]]:
+    """The site and the README follow from the packed evidence alone, so a reader can check them."""
+    verdict, findings = survey(evidence)
+    files = {f"{EVIDENCE}/{name}": evidence / name for name in files_under(evidence)}
+    contents = list(_contents(verdict, list(files), len(recordings)))
+    index, pages = site_files(evidence, verdict, findings, Resources())
+    shown = {f"site/{PAGES}/{name}": content for name, content in pages.items()}
+    shown |= {f"site/{INDEX}": index, "README.txt": _README.format("\n".join(contents)).encode()}
+    return {**files, **shown, **recordings}, contents
+
+
+def require_as_packed(path: Path, evidence: Path, packed: list[Path]) -> None:
+    """Refuse an archive that holds anything but what `pack` makes of its evidence.
+
+    Args:
+        path: The archive.
+        evidence: Where that has been unpacked.
+        packed: Its recordings.
+    """
+    verdict, _ = survey(evidence)
+    recordings = dict(_recordings(verdict, packed)) if packed else {}
+    differing = differing_files(_archive_files(evidence, recordings)[0], path)
+    if differing:
+        raise EvidenceError(
+            f"In {path}, no signature covers {listing(differing, 3)}: they were changed or added, "
+            "or packed by another installation.",
+            f"Ask its authors for {path.name}.sig, from `gazeforge sign {path.name}`. Or unzip it, "
+            f"verify its folder {EVIDENCE}, and rely on that alone.",
+        )
 
 
 def _evidence(root: Path, verdict: Verdict) -> Iterator[tuple[str, Path]]:
@@ -114,16 +147,22 @@ def _evidence(root: Path, verdict: Verdict) -> Iterator[tuple[str, Path]]:
                 yield f"{EVIDENCE}/{(folder / name).relative_to(top).as_posix()}", folder / name
 
 
-def _recordings(verdict: Verdict, data: list[Path]) -> Iterator[tuple[str, Path]]:
+def _recordings(verdict: Verdict, data: list[Path]) -> Iterator[tuple[str, bytes | Path]]:
     recordings = Recordings(data, verdict.projects)
     for path, report in verdict.reports.items():
         if not verdict.is_archived(path):
             recordings.corpora(path, report)
-    for number, (found, family) in enumerate(recordings.used.items(), start=1):
-        if found.is_file():
-            yield f"{RECORDINGS}/{number}-{found.name}", found
+    for number, (found, sources) in enumerate(recordings.used.items(), start=1):
+        specs = [source.specification for source in sources if isinstance(source, TableSource)]
+        if specs:
+            yield f"{RECORDINGS}/{number}-samples.parquet", analysed_part(found, specs)
+            continue
+        family = sources[0].family
+        wanted = {pins.MANIFEST, *(file.path for file in pins.pinned_files(family))}
+        is_pinned = all(isinstance(source, PinnedSource) for source in sources)
         for name in files_under(found, lambda own: own.name.startswith(".")):
-            yield f"{RECORDINGS}/{family}/{name}", inside(found, name)
+            if name in wanted or not is_pinned:
+                yield f"{RECORDINGS}/{family}/{name}", inside(found, name)
 
 
 def _contents(verdict: Verdict, names: list[str], recordings: int) -> Iterator[str]:

@@ -10,9 +10,10 @@ from gazeforge.files.tables.columns import Column, header_key, mapped, named
 from gazeforge.files.tables.reading import read_head, read_headerless
 from gazeforge.readers.vendor_events import with_loss
 from gazeforge.samples.columns import ANNOTATOR, LABEL, LABEL_ORIGIN, VENDOR_EVENT
-from gazeforge.samples.frames import constant, mask_loss, stack
+from gazeforge.samples.frames import constant, stack
 from gazeforge.samples.geometry import GEOMETRY_COLUMNS
 from gazeforge.samples.labels import as_labels
+from gazeforge.samples.loss_codes import mask_loss
 from gazeforge.samples.rates import MS_PER_UNIT
 from gazeforge.schema.import_options import ImportOptions
 from gazeforge.schema.labels import CONSENSUS

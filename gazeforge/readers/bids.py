@@ -20,17 +20,20 @@ from gazeforge.readers.trial_marks import stimulus_name
 from gazeforge.readers.vendor_events import from_intervals, with_loss
 from gazeforge.samples.arrays import Array, changes, runs
 from gazeforge.samples.columns import EXPORT_CLOCK, EYE, VENDOR_EVENT
-from gazeforge.samples.frames import constant, mask_loss
+from gazeforge.samples.frames import constant
 from gazeforge.samples.labels import Labels, categorise
+from gazeforge.samples.loss_codes import mask_loss
 from gazeforge.samples.rates import MS_PER_UNIT
 from gazeforge.schema.import_options import ImportOptions
 from gazeforge.schema.labels import clean_label
 from gazeforge.schema.methods import ReaderMethod
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 METHOD = ReaderMethod(
     name="bids",
     version=METHOD_VERSION,
+    changes={2: "It reads vendors' events, and a StartTime, that are on the tracker's clock."},
+    shown_by_replay=(2,),
     nested=("*_physio.tsv.gz",),
     companions=("*.json", "*.tsv", "*_physioevents.tsv.gz", "README*", "CHANGES", "LICENSE"),
 )
@@ -81,7 +84,13 @@ def read(path: Path, options: ImportOptions) -> pd.DataFrame:
     clock_ms, described = first[EXPORT_CLOCK].to_numpy(), sidecar(path, "physio")
     if not all(np.array_equal(own[EXPORT_CLOCK], clock_ms, True) for own in tables.values()):
         raise InputError(f"{path}: its eyes have different timestamps. Keep one eye's files.")
-    time_ms = (clock_ms - clock_ms[0] + 1000 * described.start_time).round(6)
+    start_ms = 1000 * described.start_time
+    if (
+        np.isclose(described.start_time, clock_ms[0], 0, 1)
+        and start_ms > clock_ms[-1] - clock_ms[0]
+    ):
+        start_ms = 0  # eye2bids writes the first timestamp there, in milliseconds.
+    time_ms = (clock_ms - clock_ms[0] + start_ms).round(6)
     trial, stimuli = _trials(path, time_ms, options)
     starts = changes(trial)
     gaze = {eye: own[["x_px", "y_px"]].to_numpy().T for eye, own in tables.items()}
@@ -167,10 +176,15 @@ def _vendor_events(path: Path, clock_ms: Array) -> Labels | None:
     columns = {name: named(name, numeric=True) for name in ("onset", "duration")}
     rows = read_headerless(file, described.columns, columns | {"kind": named("trial_type")}, "\t")
     rows = rows.dropna()
-    if described.onset_source in (None, "n/a"):  # The onsets are then row numbers.
+    if (described.onset_source or described.foreign_index_column) in (None, "n/a"):  # Row numbers.
         start_ms = clock_ms.take(rows["onset"].clip(0, len(clock_ms)).astype(int), mode="clip")
     else:
         start_ms = rows["onset"].to_numpy() * _ms_per_tick(path, sidecar(path, "physio"))
-    end_ms = start_ms + 1000 * rows["duration"].to_numpy() - 0.1
+    # Durations are meant to be in seconds, but the standard's own example has milliseconds. The
+    # events follow one another, so together they last about as long as they span.
+    duration_ms = 1000 * rows["duration"].to_numpy()
+    if duration_ms.sum() > 30 * max(np.ptp(clock_ms), np.ptp(start_ms) if len(rows) else 0):
+        duration_ms = duration_ms / 1000
+    end_ms = start_ms + duration_ms - 0.1
     events = zip(map(clean_label, rows["kind"]), start_ms, end_ms, strict=True)
     return from_intervals(clock_ms, events)

@@ -36,6 +36,7 @@ class Sidecar(Struct, rename="pascal"):
     sampling_frequency: float | None = None
     start_time: float = 0
     onset_source: str | None = None
+    foreign_index_column: str | None = None  # Its name in drafts of the standard.
     stimulus_presentation: Presentation = msgspec.field(default_factory=Presentation)
     timestamp: Unit = msgspec.field(default_factory=Unit, name="timestamp")
     x_coordinate: Unit = msgspec.field(default_factory=Unit, name="x_coordinate")

@@ -16,14 +16,16 @@ TOLERATED_MS = 20
 # A shift must put this many times more of the brief events' samples on fast gaze, and the gain
 # times the root of the number of events must be far more than chance gives.
 CLEAR_GAIN, CLEAR_EVIDENCE = 0.6, 1.6
+# The same for a shift of a sample or two. The experts of four public corpora fit best unmoved.
+NEAR_GAIN, NEAR_EVIDENCE = 0.12, 2.5
 REMEDY = (
     "If they are on the export's own clock, give --label-clock export; for any other clock, "
     "--label-offset-ms. Check --label-time-unit too."
 )
 
 
-def truncation_ms(boundaries: Sequence[tuple[Trial, Array]]) -> float:
-    """Find out whether times were cut to whole milliseconds, and not rounded.
+def small_offset_ms(boundaries: Sequence[tuple[Trial, Array]]) -> float:
+    """Find out whether times were cut to whole milliseconds, or all miss their samples alike.
 
     Args:
         boundaries: Each trial, with the starts and ends of its intervals.
@@ -31,8 +33,14 @@ def truncation_ms(boundaries: Sequence[tuple[Trial, Array]]) -> float:
     Returns:
         What to add to the times, so that each is nearest to the sample that it stands for.
     """
-    if any((np.abs(times - times.round()) > 1e-6).any() for _, times in boundaries):
-        return 0.0
+    misses_ms = np.concatenate([_misses_ms(trial, times) for trial, times in boundaries])
+    shifts_ms = [0.0]
+    if all((np.abs(times - times.round()) < 1e-6).all() for _, times in boundaries):
+        # A little under a half, or a sample on a whole millisecond is claimed from both sides.
+        shifts_ms += [0.495, -0.495]
+    # Times that lie midway between the samples are meant to.
+    if abs(np.median(misses_ms)) < 250 / max(trial.rate_hz for trial, _ in boundaries):
+        shifts_ms.append(float(np.median(misses_ms)))
 
     def share_on_samples(shift_ms: float) -> float:
         hits = []
@@ -43,9 +51,25 @@ def truncation_ms(boundaries: Sequence[tuple[Trial, Array]]) -> float:
             hits.append(after > before)
         return float(np.concatenate(hits).mean())
 
-    # A little under a half, or a sample on a whole millisecond would be claimed from both sides.
-    best = max((0.0, 0.495, -0.495), key=share_on_samples)
+    best = max(shifts_ms, key=share_on_samples)
     return best if share_on_samples(best) > 0.8 else 0.0
+
+
+def nearest_rows(trial: Trial, times_ms: Array) -> Array:
+    """Find samples.
+
+    Args:
+        trial: The recording.
+        times_ms: Any times.
+
+    Returns:
+        The row that is nearest to each.
+    """
+    return np.searchsorted((trial.timestamp_ms[1:] + trial.timestamp_ms[:-1]) / 2, times_ms)
+
+
+def _misses_ms(trial: Trial, times_ms: Array) -> Array:
+    return trial.timestamp_ms[nearest_rows(trial, times_ms)] - times_ms
 
 
 def require_within(trial: Trial, start_ms: Array, end_ms: Array) -> None:
@@ -64,26 +88,36 @@ def require_within(trial: Trial, start_ms: Array, end_ms: Array) -> None:
         )
 
 
-def require_fit_to_gaze(painted: Sequence[tuple[Trial, Array]]) -> None:
-    """Refuse labels whose brief events clearly fit the gaze's fast movements at another time.
+def best_shift_ms(painted: Sequence[tuple[Trial, Array]], *, is_vouched_for: bool) -> float | None:
+    """Find when labels' brief events fit the gaze's fast movements best, and refuse a clear miss.
 
     Each trial is judged by itself, and then all of one rate together.
 
     Args:
         painted: One annotator's trials, each with the number of each sample's label.
+        is_vouched_for: Whether the user has named their clock, so that nothing is refused.
+
+    Returns:
+        What would have to be added to their times; None if they have no brief events.
     """
     by_rate: dict[int, list[_Fit]] = {}
     for trial, codes in painted:
         fit = _fit_by_lag(trial, codes)
-        _require_no_better_lag(fit, describe(trial.key))
+        if not is_vouched_for:
+            _require_no_better_lag(fit, describe(trial.key))
         by_rate.setdefault(round(np.log(trial.rate_hz) * 4), []).append(fit)
+    pooled = []
     for fits in by_rate.values():
         hits, samples, events, rates_hz = zip(*fits, strict=True)
         together = _Fit(np.zeros(max(map(len, hits))), sum(samples), sum(events), rates_hz[0])
         for own in hits:
             margin = (len(together.hits) - len(own)) // 2
             together.hits[margin : margin + len(own)] += own
-        _require_no_better_lag(together, "its trials")
+        if not is_vouched_for:
+            _require_no_better_lag(together, "its trials")
+        pooled.append(together)
+    largest = max(pooled, key=lambda fit: fit.events)
+    return largest.best_lag * 1000 / largest.rate_hz if largest.events else None
 
 
 class _Fit(NamedTuple):
@@ -93,6 +127,12 @@ class _Fit(NamedTuple):
     samples: int
     events: int
     rate_hz: float
+
+    @property
+    def best_lag(self) -> int:
+        """In samples. Of equally good ones, the smallest."""
+        lags = np.flatnonzero(self.hits > self.hits.max() - 0.5) - len(self.hits) // 2
+        return int(lags[np.abs(lags).argmin()])
 
 
 def _fit_by_lag(trial: Trial, codes: Array) -> _Fit:
@@ -111,9 +151,14 @@ def _require_no_better_lag(fit: _Fit, name: str) -> None:
     shift_ms = (np.arange(len(share)) - len(share) // 2) * 1000 / fit.rate_hz
     as_given = share[np.abs(shift_ms) <= max(TOLERATED_MS, 1000 / fit.rate_hz + 1)].max()
     gain = share.max() - max(as_given, FAST_SHARE)
-    if gain > CLEAR_GAIN * as_given and gain * np.sqrt(fit.events) > CLEAR_EVIDENCE:
+    is_far_off = gain > CLEAR_GAIN * as_given and gain * np.sqrt(fit.events) > CLEAR_EVIDENCE
+    # By chance, each event gains or loses about as many fast samples as it is moved by.
+    unmoved = fit.hits[len(fit.hits) // 2]
+    more, chance = fit.hits.max() - unmoved, abs(fit.best_lag) * np.sqrt(fit.events)
+    is_just_off = more > max(NEAR_GAIN * unmoved, NEAR_EVIDENCE * chance) and fit.best_lag
+    if is_far_off or is_just_off:
         raise InputError(
-            f"the intervals of {name} fit the gaze far better when they are moved by "
-            f"{shift_ms[share.argmax()]:+.0f} ms. {REMEDY} If they are right, say so with "
+            f"the intervals of {name} fit the gaze clearly better when they are moved by "
+            f"{fit.best_lag * 1000 / fit.rate_hz:+.0f} ms. {REMEDY} If they are right, say so with "
             "--label-clock trial."
         )

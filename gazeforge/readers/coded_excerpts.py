@@ -5,6 +5,7 @@ sample, and the rows of an excerpt cover all of it. Each excerpt carries the has
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +60,8 @@ _REQUIRED = (
     PLAN,
     LABEL_ORIGIN,
 )
-COLUMNS = (*_REQUIRED, STARTED_FROM, "settled_by", DATA_ORIGIN, ANNOTATOR, "saved_at", "settles")
+_TIMES = ("begun_at", "saved_at")
+COLUMNS = (*_REQUIRED, STARTED_FROM, "settled_by", DATA_ORIGIN, ANNOTATOR, *_TIMES, "settles")
 _OF_AN_EVENT = ("start_ms", "end_ms", LABEL, "settles")
 SLACK_MS = 0.001
 
@@ -96,7 +98,8 @@ class CodedExcerpt(Struct, frozen=True, kw_only=True):
     Attributes:
         excerpt: Its number in the plan.
         annotator_id: Whose labels these are. Empty in rows from release 0.2.
-        saved_at: When they were last edited, in UTC and ISO 8601. Empty in those rows too.
+        begun_at: When they were first edited, as `time_stamp` writes it. Empty in those rows too.
+        saved_at: When they were last edited.
     """
 
     participant_id: str
@@ -110,6 +113,7 @@ class CodedExcerpt(Struct, frozen=True, kw_only=True):
     settled_by: str = ""
     data_origin: str = ""
     annotator_id: str = ""
+    begun_at: str = ""
     saved_at: str = ""
     events: list[CodedEvent]
 
@@ -162,6 +166,19 @@ class CodedTable(NamedTuple):
 
     excerpts: list[CodedExcerpt]
     added_columns: list[str]
+
+
+def time_stamp(moment: datetime | None = None) -> str:
+    """Write a time so that later ones sort after it.
+
+    Args:
+        moment: By default now. One without a time zone is in UTC.
+
+    Returns:
+        The time in UTC and ISO 8601.
+    """
+    moment = moment or datetime.now(UTC)
+    return f"{moment.astimezone(UTC) if moment.tzinfo else moment:%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
 def samples_hash(excerpt: Trial) -> str:
@@ -254,4 +271,9 @@ def _excerpt(rows: Sequence[dict[str, str]], added_columns: Iterable[str]) -> Co
         for row in rows
     ]
     common = {name: rows[0].get(name, "") for name in COLUMNS if name not in _OF_AN_EVENT}
+    for name in _TIMES:  # A spreadsheet may have written them in its own way.
+        try:
+            common[name] = time_stamp(datetime.fromisoformat(common[name]))
+        except (ValueError, OverflowError):
+            common[name] = ""
     return CodedExcerpt(**common, events=events)

@@ -4,12 +4,12 @@ Each of its rows records what the annotators had called those samples, and holds
 still do. So a reviewer's decision never passes for one on labels that they did not see.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 
 import numpy as np
 
-from gazeforge.readers.coded_excerpts import CodedEvent, CodedExcerpt
+from gazeforge.readers.coded_excerpts import CodedExcerpt
 from gazeforge.samples.arrays import Array
 from gazeforge.schema.labels import UNCODED
 
@@ -29,18 +29,19 @@ class Opinions:
         labels = np.array(list(self.labels.values()))
         self.agreed = np.where((labels == labels[0]).all(axis=0), labels[0], UNCODED)
 
-    def on(self, rows: slice) -> str:
+    def on(self, rows: slice, names: Iterable[str] | None = None) -> str:
         """Say what each annotator called some samples.
 
         Args:
             rows: The samples.
+            names: The annotators; by default all.
 
         Returns:
             Text such as "ann: saccade (2), fixation (3); ben: fixation", with counts of samples.
         """
         said = []
-        for name, labels in self.labels.items():
-            events = [(label, len(list(run))) for label, run in groupby(labels[rows])]
+        for name in self.labels if names is None else names:
+            events = [(label, len(list(run))) for label, run in groupby(self.labels[name][rows])]
             told = ", ".join(f"{label} ({count})" for label, count in events)
             said.append(f"{name}: {events[0][0] if len(events) == 1 else told}")
         return "; ".join(said)
@@ -54,14 +55,13 @@ class Opinions:
         Returns:
             A label for each sample, and whether they are final.
         """
-        if stored and self.is_settled_by(stored):
-            return stored.labels_on(self.timestamp_ms), stored.is_finished
-        if UNCODED not in self.agreed:
-            return self.agreed, True
-        labels = self.agreed.copy()
-        for event in filter(self._holds, stored.events if stored else ()):
-            labels[event.rows_in(self.timestamp_ms)] = event.event_label
-        return labels, False
+        labels = self.agreed
+        if stored:
+            holds = self._holding(stored)
+            labels = np.where(holds, stored.labels_on(self.timestamp_ms), self.agreed)
+            if holds.all():
+                return labels, stored.is_finished
+        return labels, UNCODED not in self.agreed and np.array_equal(labels, self.agreed)
 
     def is_settled_by(self, stored: CodedExcerpt) -> bool:
         """Tell whether a reviewer's rows are all about these labels.
@@ -70,11 +70,22 @@ class Opinions:
             stored: The rows.
 
         Returns:
-            False if an annotator has changed, added or withdrawn labels since.
+            False if an annotator has changed, added or withdrawn an opinion since.
         """
-        return all(map(self._holds, stored.events))
+        return bool(self._holding(stored).all())
 
-    def _holds(self, event: CodedEvent) -> bool:
-        if not event.settles:  # Release 0.2 recorded neither this nor when labels were edited.
-            return not self._is_any_dated
-        return event.settles == self.on(event.rows_in(self.timestamp_ms))
+    def _holding(self, stored: CodedExcerpt) -> Array:
+        """True for each sample on which there is nothing that the reviewer has not seen."""
+        holds = np.zeros(len(self.timestamp_ms), dtype=bool)
+        for event in stored.events:
+            rows = event.rows_in(self.timestamp_ms)
+            seen = [name for name in self.labels if f"; {name}: " in f"; {event.settles}"]
+            if not event.settles:  # Release 0.2 recorded neither this nor when labels were edited.
+                holds[rows] = not self._is_any_dated
+            elif event.settles == self.on(rows, seen):
+                holds[rows] = True
+                weighed = np.array([self.labels[name][rows] for name in seen])
+                for newcomer in self.labels.keys() - seen:
+                    said = self.labels[newcomer][rows]
+                    holds[rows] &= (said == weighed).any(axis=0) | (said == event.event_label)
+        return holds

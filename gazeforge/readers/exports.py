@@ -17,8 +17,9 @@ from gazeforge.readers.trial_marks import stimulus_name
 from gazeforge.readers.vendor_events import with_loss
 from gazeforge.samples.arrays import Array, changes, runs
 from gazeforge.samples.columns import EXPORT_CLOCK, EYE, MARKS, VENDOR_EVENT
-from gazeforge.samples.frames import constant, mask_loss
+from gazeforge.samples.frames import constant
 from gazeforge.samples.labels import among, as_labels, categorise
+from gazeforge.samples.loss_codes import LossTally
 from gazeforge.samples.rates import MS_PER_UNIT, measure_rate_hz
 from gazeforge.schema.import_options import ImportOptions
 from gazeforge.schema.labels import clean_label
@@ -44,8 +45,9 @@ def to_samples(path: Path, sheet: Sheet, layout: Layout, options: ImportOptions)
     kept = [name for name in ("participant_id", SHEET, *layout.screen_px, *MARKS) if name in rows]
     frame = rows[kept].dropna(axis=1, how="all").assign(**_preamble(sheet, layout, len(rows)))
     recordings = _starts(rows, [SHEET, "participant_id", "trial_id"])
+    loss = LossTally(options.missing_values)
     with located(path):
-        (x, y), used = one_gaze(_eyes(rows, layout, options), recordings, options.eye)
+        (x, y), used = one_gaze(_eyes(rows, layout, loss), recordings, options.eye)
     if layout.screen_fractions:
         if not options.screen_px:
             raise InputError(
@@ -66,6 +68,7 @@ def to_samples(path: Path, sheet: Sheet, layout: Layout, options: ImportOptions)
     if layout.calibration and "stimulus" in rows:
         stimuli = categorise(rows["stimulus"].array, clean_label)
         frame = _after_calibration(frame, recordings, among(stimuli, [layout.calibration]))
+    frame.attrs[NOTES] = [*frame.attrs.get(NOTES, []), *loss.notes()]
     return _split_by_stimulus(frame) if "stimulus_type" in frame else frame
 
 
@@ -147,7 +150,7 @@ def _preamble(sheet: Sheet, layout: Layout, rows: int) -> dict[str, object]:
     return facts
 
 
-def _eyes(rows: pd.DataFrame, layout: Layout, options: ImportOptions) -> dict[str, Array]:
+def _eyes(rows: pd.DataFrame, layout: Layout, loss: LossTally) -> dict[str, Array]:
     eyes = {}
     for eye in layout.eyes:
         if not all(name in rows for name in gaze_columns(eye)):
@@ -164,7 +167,7 @@ def _eyes(rows: pd.DataFrame, layout: Layout, options: ImportOptions) -> dict[st
                         f"{odd.iloc[0]:g}. If that row is no sample, remove it."
                     )
                 is_lost |= valid.to_numpy() != 1
-        eyes[eye] = np.array(mask_loss(np.where(is_lost, np.nan, x), y, options.missing_values))
+        eyes[eye] = np.array(loss.mask(np.where(is_lost, np.nan, x), y))
     if not eyes:
         raise InputError(f"it has no raw gaze ({layout.gaze_title}). Export it with that.")
     return eyes

@@ -16,19 +16,25 @@ from gazeforge.files.tables.reading import readable
 from gazeforge.readers.asc_lines import Piece, pieces
 from gazeforge.readers.exports import since_start
 from gazeforge.readers.eyes import LEFT, RIGHT, one_gaze
+from gazeforge.readers.gaze_files import NOTES
 from gazeforge.readers.trial_marks import PICTURE, Mark, split_at, trial_names
 from gazeforge.readers.vendor_events import Event, from_intervals, with_loss
 from gazeforge.samples.arrays import Array, runs
 from gazeforge.samples.columns import EXPORT_CLOCK, EYE, VENDOR_EVENT
-from gazeforge.samples.frames import mask_loss
 from gazeforge.samples.labels import categorise, join_labels
+from gazeforge.samples.loss_codes import LossTally
 from gazeforge.schema.import_options import ImportOptions
 from gazeforge.schema.methods import ReaderMethod
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 METHOD = ReaderMethod(
     name="eyelink",
     version=METHOD_VERSION,
+    changes={
+        2: "It reads pictures' names that have spaces or a position, and times the first sample of "
+        "a block at 2000 Hz rightly."
+    },
+    shown_by_replay=(2,),
     signature=r"^\W*\*\* (CONVERTED FROM|TYPE: EDF)|^START\s+\d+.*\s(SAMPLES|EVENTS)",
     refuses={
         r"\ASR_RESEARCH": (
@@ -46,7 +52,8 @@ _EVENTS = {"EFIX": "fixation", "ESACC": "saccade", "EBLINK": "blink"}
 _NUMBER = r"\s+(-?\d+\.?\d*)"
 _SCREEN = re.compile(rf"(GAZE|DISPLAY)_COORDS\s*=?{_NUMBER * 4}")
 _TRIAL = re.compile(r"TRIALID\b\s*(?:([\w.-]{1,32})$)?")  # Longer text may say anything.
-_STIMULUS = re.compile(r"!V (IMGLOAD|VFRAME|TRIAL_VAR)\b")
+# What stands before a picture's path, which may have spaces and be followed by its position.
+_STIMULUS = re.compile(r"!V (IMGLOAD \S+|VFRAME( -?\d+){1,3}|TRIAL_VAR \S+) ")
 
 
 @dataclass
@@ -97,10 +104,12 @@ class _Contents:
             self.screens[screen[1]] = list(map(float, screen.groups()[1:]))
         elif trial := _TRIAL.match(text):
             self.trials.append((row, trial[1] or ""))
-        elif _STIMULUS.match(text) and (name := re.search(PICTURE, text.rpartition(" ")[2])):
+        elif (lead := _STIMULUS.match(text)) and (name := re.search(PICTURE, text[lead.end() :])):
             # Between blocks, variables describe the last trial and pictures the next.
             looks_back = "TRIAL_VAR" in text or self._has_samples_in_block(row)
-            self.pictures.append((row - (looks_back and not self._is_announced(row)), name[0]))
+            self.pictures.append(
+                (row - (looks_back and not self._is_announced(row)), name[0].strip('"'))
+            )
 
     def _has_samples_in_block(self, row: int) -> bool:
         return self.eyes is not None and row > max(self.blocks, default=0)
@@ -129,7 +138,8 @@ def read(path: Path, options: ImportOptions) -> pd.DataFrame:
             f"{path} has events at most, and no samples. Convert the EDF file again without "
             "edf2asc's -e or -ns, so that the samples are kept."
         )
-    time_ms, eyes = _gathered(found, options)
+    loss = LossTally(options.missing_values)
+    time_ms, eyes = _gathered(found, loss)
     blocks = np.zeros(found.rows, dtype=bool)
     blocks[[0, *(row for row in found.blocks if row < found.rows)]] = True
     starts, marks = split_at([] if options.whole_recordings else found.trials, blocks)
@@ -153,14 +163,19 @@ def read(path: Path, options: ImportOptions) -> pd.DataFrame:
         frame["stimulus_type"] = categorise(stimuli).repeat(stop - first)
     if options.vendor_events and found.events:
         frame[VENDOR_EVENT] = with_loss(_vendor_events(found, frame, starts), np.isnan(x))
+    frame.attrs[NOTES] = loss.notes()
     return frame
 
 
-def _gathered(found: _Contents, options: ImportOptions) -> tuple[Array, dict[str, Array]]:
+def _gathered(found: _Contents, loss: LossTally) -> tuple[Array, dict[str, Array]]:
     time_ms = np.concatenate([numbers[0] for _, numbers in found.samples])
     is_repeat = np.append(False, time_ms[1:] == time_ms[:-1])
     if is_repeat.mean() > 0.25:  # At 2000 Hz, each whole millisecond is written twice.
-        time_ms[is_repeat] += 0.5
+        # A block may begin on the second of such a pair.
+        begins_late = np.zeros(len(time_ms), dtype=bool)
+        begins_late[[row for row in found.blocks if row + 2 < len(time_ms)]] = True
+        begins_late[:-2] &= ~is_repeat[1:-1] & is_repeat[2:]
+        time_ms[is_repeat | begins_late] += 0.5
     eyes: dict[str, Array] = {}
     row = found.rows
     while found.samples:  # From the end, so that each piece's memory is given up in turn.
@@ -170,7 +185,7 @@ def _gathered(found: _Contents, options: ImportOptions) -> tuple[Array, dict[str
             if eye not in eyes:
                 eyes[eye] = np.full((2, found.rows), np.nan)
             x, y = numbers[1 + 2 * index : 3 + 2 * index]
-            eyes[eye][:, rows] = mask_loss(x, y, options.missing_values)
+            eyes[eye][:, rows] = loss.mask(x, y)
         row = rows.start
     return time_ms, eyes
 

@@ -15,6 +15,7 @@ from gazeforge.samples.labels import Labels, from_codes
 from gazeforge.samples.marks import EYES
 
 LEFT, RIGHT, AVERAGE, COMBINED = EYES
+ARTEFACT_DISTANCES = 6  # Times the median distance from the usual offset. Noise hardly reaches 4.
 
 
 def one_gaze(eyes: Mapping[str, Array], starts: Array, wanted: str | None) -> tuple[Array, Labels]:
@@ -58,11 +59,19 @@ def _averaged(left: Array, right: Array, combined: Array | None) -> Array:
         mean[:, both] = np.where(np.isnan(combined[:, both]), mean[:, both], combined[:, both])
     for eye in (left, right):
         alone = np.flatnonzero(np.isnan(mean[0]) & ~np.isnan(eye[0]))
-        for axis in (0, 1) if len(alone) else ():
-            offsets = mean[axis, both] - eye[axis, both]
-            offset = np.interp(alone, both, offsets) if len(both) else 0
-            mean[axis, alone] = eye[axis, alone] + offset
+        if len(alone) and len(both):
+            offsets = _without_artefacts(mean[:, both] - eye[:, both])
+            mean[:, alone] = eye[:, alone] + [np.interp(alone, both, axis) for axis in offsets]
+        else:
+            mean[:, alone] = eye[:, alone]
     return mean if combined is None else np.where(np.isnan(mean), combined, mean)
+
+
+def _without_artefacts(offsets: Array) -> Array:
+    """A closing lid throws an eye far off just before it is lost. The usual offset stands in."""
+    usual = np.median(offsets, axis=1, keepdims=True)
+    distance = np.hypot(*(offsets - usual))
+    return np.where(distance > ARTEFACT_DISTANCES * np.median(distance), usual, offsets)
 
 
 def without_jumps(gaze: Array, is_one_eye: Array) -> Array:

@@ -11,10 +11,12 @@ from gazeforge.files.paths import file_stem
 from gazeforge.files.tables.reading import SHEET
 from gazeforge.readers.head_mounted import HEAD_MOUNTED, with_angles
 from gazeforge.readers.names import participant_in, require_people
+from gazeforge.readers.places import Place
 from gazeforge.readers.screens import in_pixels, with_screen
-from gazeforge.samples.columns import ANGLES, CLOCK_KIND, VENDOR_EVENT
+from gazeforge.samples.columns import ANGLES, CLOCK_KIND, IDS, VENDOR_EVENT
 from gazeforge.samples.frames import constant
 from gazeforge.samples.labels import categorise
+from gazeforge.samples.totals import refuse_totals_row
 from gazeforge.samples.units import refuse_centred, require_pixel_unit
 from gazeforge.schema import registry
 from gazeforge.schema.import_options import PLAIN_TABLE, ImportOptions
@@ -39,13 +41,16 @@ class GazeFile(NamedTuple):
     notes: list[str]
 
 
-def read_gaze_file(path: Path, reader: ReaderMethod, options: ImportOptions) -> GazeFile:
-    """Read a file. Where it does not say who or what was recorded, its name does.
+def read_gaze_file(
+    path: Path, reader: ReaderMethod, options: ImportOptions, place: Place
+) -> GazeFile:
+    """Read a file. Where it does not say who or what was recorded, its path does.
 
     Args:
         path: An export or a plain table.
         reader: Its format's.
         options: What the user declared about it.
+        place: Where it lies among its study's files.
 
     Returns:
         Its samples, and how it was read.
@@ -60,11 +65,14 @@ def read_gaze_file(path: Path, reader: ReaderMethod, options: ImportOptions) -> 
             f"{path} has no events of its vendor's that GazeForge reads. Export those too."
         )
     is_table = reader.name == PLAIN_TABLE
+    with located(path):
+        refuse_totals_row(frame, IDS if is_table else IDS[:1])
     names_its_trials = is_table and "trial_id" in frame
     stem, file_name = file_stem(path), path.name
     if file_name in reader.nested and (folders := _folders_naming(path)):
         named = categorise(frame["trial_id"].array, lambda old: old.replace(stem, folders, 1))
         frame["trial_id"], stem, file_name = named, folders, folders
+        place = Place(place.paths, folders)
     sheets = frame.pop(SHEET).array if SHEET in frame else constant("", len(frame))
 
     def for_each_sheet(names: list[str]) -> pd.Categorical:
@@ -75,16 +83,24 @@ def read_gaze_file(path: Path, reader: ReaderMethod, options: ImportOptions) -> 
         frame["trial_id"] = for_each_sheet(
             [f"{stem}_{s}" if s else stem for s in sheets.categories]
         )
+    if place.prefix and not (names_its_trials or reader.nested):
+        frame["trial_id"] = categorise(frame["trial_id"].array, lambda old: place.prefix + old)
     if options.participant_pattern:
         pattern = options.participant_pattern
-        people = [participant_in(pattern, sheet, file_name) for sheet in sheets.categories]
+        people = [participant_in(pattern, s, file_name, *place.paths) for s in sheets.categories]
         frame["participant_id"] = for_each_sheet(people)
     elif "participant_id" not in frame:
-        guessed = [stem.removesuffix("_all_gaze")]
+        if place.participant is None:
+            raise InputError(
+                f"{path} does not say who was recorded: that could be its folder or its name. Give "
+                "--participant-pattern '^([^/]+)/' for the first folder, or '^[^.]+' for the name."
+            )
+        guessed = [place.participant]
         if len(sheets.categories) > 1:
             guessed = sheets.categories.tolist()
             require_people(path.name, guessed)
         frame["participant_id"] = for_each_sheet(guessed)
+        guessed = [] if place.is_named_by_folder else guessed
 
     frame = frame.drop(columns="labels_sha256", errors="ignore")
     if is_head_mounted:

@@ -126,11 +126,11 @@ def _consensus(
             settled.append(first._replace(excerpt=marked, labels=labels))
             single += len(by_coder) == 1
         elif decided and decided.is_finished:
-            outdated.append(decided.excerpt)
+            outdated.append(f"{decided.excerpt} (finished by {listing(by_coder)})")
     if outdated:
         raise InputError(
             f"the annotators' labels for excerpt {listing(outdated)} are not those that it "
-            "settled: they have changed, are unfinished again, or are missing. Once all have "
+            "settled: someone's are new, changed, unfinished again or missing. Once all have "
             "finished it, settle it with `gazeforge annotate review --as NAME`."
         )
     if single:

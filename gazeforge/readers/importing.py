@@ -48,7 +48,7 @@ from gazeforge.schema.specs import SYNTHETIC
 from gazeforge.work.progress import working
 from gazeforge.work.resources import Resources
 
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 METHOD = Method(
     name="import",
     version=METHOD_VERSION,
@@ -57,9 +57,13 @@ METHOD = Method(
             "It keeps uncoded trials, reads every visible sheet, takes runs at (0, 0) as lost, "
             "keeps people's names out of trial ids, and refuses rows out of order, gaze in other "
             "units and one person under two ids."
-        )
+        ),
+        3: (
+            "It reads subfolders, takes codes such as -1 and 9999 as lost gaze, keeps an artefact "
+            "of one eye out of the other's offset, and refuses a row of totals."
+        ),
     },
-    shown_by_replay=(2,),
+    shown_by_replay=(2, 3),
 )
 
 READINGS_PER_IMPORT = 2  # With its labels and its writing, an import takes so many times as long.
@@ -138,13 +142,16 @@ def _import_files(
     declared: ImportOptions,
     resources: Resources,
 ) -> Imported:
-    paths = gaze_files_in(files)
-    if not paths:
-        raise InputError(f"There is no file to import in {files}. Put the exports there.")
     if isinstance(labels, Mapping):
         tables = {name: Path(path) for name, path in labels.items()}
     else:
         tables = name_annotators((file_stem(path), path) for path in files_in(labels))
+    # Labels and an earlier import may lie in a subfolder of the exports.
+    not_gaze = {Path(path).resolve() for path in (*tables.values(), *([output] if output else ()))}
+    named = {Path(path).resolve() for path in files_in(files)}
+    paths = [path for path in gaze_files_in(files) if path.resolve() not in not_gaze - named]
+    if not paths:
+        raise InputError(f"There is no file to import in {files}. Put the exports there.")
     with working("Importing", [READINGS_PER_IMPORT * sum(map(seconds_to_read, paths))]):
         if output is None:
             return _import(paths, tables, declared, resources)

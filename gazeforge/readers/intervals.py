@@ -1,7 +1,8 @@
 """Joining an annotator's onset/offset table to the samples.
 
-A boundary within rounding distance of a sample is on that sample. A trial that the table never
-mentions was not coded, and gets no labels.
+A boundary within rounding distance of a sample is on that sample, and an interval that lies between
+two samples takes the nearer. A trial that the table never mentions was not coded, and gets no
+labels.
 """
 
 from collections.abc import Mapping, Sequence
@@ -27,7 +28,7 @@ from gazeforge.schema.import_options import ImportOptions
 from gazeforge.schema.labels import EXCLUDED, UNCODED, clean_label
 from gazeforge.schema.methods import Method
 
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 METHOD = Method(
     name="interval-tables",
     version=METHOD_VERSION,
@@ -35,9 +36,13 @@ METHOD = Method(
         2: (
             "Samples outside the coded excerpts are uncoded, times that were cut to whole "
             "milliseconds find their samples, and times on another clock are refused."
-        )
+        ),
+        3: (
+            "Times that all miss their samples a little find them, an interval between two samples "
+            "takes the nearer, and labels that are clearly a sample off are refused."
+        ),
     },
-    shown_by_replay=(2,),
+    shown_by_replay=(2, 3),
 )
 
 _COLUMNS = {
@@ -59,7 +64,8 @@ class Annotation:
     coded_seconds: float = 0.0
     intervals: int = 0
     merged_intervals: int = 0  # Abutting another of their class, so the samples show one event.
-    empty_intervals: int = 0  # Covering no sample.
+    empty_intervals: int = 0  # Covering no sample, with the nearest one taken.
+    best_shift_ms: float | None = None  # What to add to the times for the best fit to the gaze.
     skipped_trials: list[str] = field(default_factory=list)
     unknown_trials: list[str] = field(default_factory=list)
     unfinished_excerpts: int = 0
@@ -125,7 +131,7 @@ def _join(
             f"none of its trials ({listing(found.unknown_trials, 3)}) is among the imported ones "
             f"({listing(found.skipped_trials, 3)}). Use the same trial ids."
         )
-    shift_ms = clocks.truncation_ms([(t, np.append(start[span], end[span])) for t, span in coded])
+    shift_ms = clocks.small_offset_ms([(t, np.append(start[span], end[span])) for t, span in coded])
     start, end = start + shift_ms, end + shift_ms
     labels, uncovered = groups.labels(LABEL), clean_label(options.uncovered_label)
     names = sorted({*labels.categories, uncovered, UNCODED})
@@ -141,11 +147,16 @@ def _join(
         covers = stop > first
         first, stop, own = first[covers], stop[covers], codes[span][covers]
         found.intervals += len(covers)
-        found.empty_intervals += int((~covers).sum())
         found.merged_intervals += int(((first[1:] == stop[:-1]) & (own[1:] == own[:-1])).sum())
-        painted.append((trial, _paint(len(trial), first, stop, own)))
-    if not options.label_clock:
-        clocks.require_fit_to_gaze(painted)
+        on_samples = _paint(len(trial), first, stop, own)
+        nearest = clocks.nearest_rows(trial, (start[span] + end[span])[~covers] / 2)
+        is_free = ~np.isin(nearest, first[stop - first == 1])  # No interval loses its only sample.
+        is_free &= np.diff(nearest, prepend=-1) > 0
+        is_free &= (end[span] > start[span])[~covers] | (options.label_ends == "inclusive")
+        on_samples[nearest[is_free]] = codes[span][~covers][is_free]
+        found.empty_intervals += int((~is_free).sum())
+        painted.append((trial, on_samples))
+    found.best_shift_ms = clocks.best_shift_ms(painted, is_vouched_for=bool(options.label_clock))
     found.labels = _with_gaps_filled(painted, names, options)
     for trial, _ in coded:
         found.coded_seconds += (found.labels[trial.key] != UNCODED).sum() / trial.rate_hz

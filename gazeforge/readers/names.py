@@ -15,11 +15,38 @@ _OCCASION = re.compile(
     rf"(?<![a-z])({_REPEAT}|(study|exp|experiment|gp)[\W_]?\d(?!\d)|\d{{4}}-\d\d-\d\d|"
     r"(pre|post|baseline|practice|retest|copy)(?![a-z]))|\(\d+\)"
 )
-_PERSON = re.compile(r"(?<![a-z])(p|pp|s|sub|subj|subject|participant|user|vp|id)[\W_]*0*(\d+)")
+_PERSON = re.compile(
+    r"(?<![a-z])(p|pp|s|sub|subj|subject|participant|person|user|vp|id)[\W_]*0*(\d+)"
+)
+_BATCH = re.compile(r"(wave|batch|cohort|group|site|lab|condition|raw|data|exports?)(?![a-z])")
 _LEADING_ID = re.compile(r"([a-z]+\d+|\d+)[a-z]?(?![a-z\d])")
 # Up to two plain numbers count something. Three could be a date of birth.
 _COUNTER = rf"([\W_]|all_gaze|samples|s\d+|{_REPEAT})*+"
 _HARMLESS = re.compile(rf"{_COUNTER}(\d{{1,3}}(?!\d){_COUNTER}){{0,2}}", re.IGNORECASE)
+
+
+def names_a_person(name: str) -> bool:
+    """Tell a name that begins with a participant's id.
+
+    Args:
+        name: A file's or a folder's.
+
+    Returns:
+        Whether it does, as P01, sub-03 and person2_reading do.
+    """
+    return bool(_PERSON.match(name.lower()))
+
+
+def names_an_occasion(name: str) -> bool:
+    """Tell a folder that gathers people by when, where or how they were recorded.
+
+    Args:
+        name: Its name.
+
+    Returns:
+        Whether it does, as wave2, pre and 2026-03-02 do.
+    """
+    return bool(_BATCH.match(name.lower()) or _OCCASION.fullmatch(name.lower()))
 
 
 def participant_in(pattern: str, *names: str) -> str:
@@ -27,7 +54,8 @@ def participant_in(pattern: str, *names: str) -> str:
 
     Args:
         pattern: A regular expression.
-        *names: Where to look, in order: a sheet's name, if there are several, and the file's.
+        *names: Where to look, in order: a sheet's name, if there are several, the file's, and
+            its path.
 
     Returns:
         Its first group if it has one, else all that it matches.
@@ -35,7 +63,7 @@ def participant_in(pattern: str, *names: str) -> str:
     for name in filter(None, names):
         if found := re.search(pattern, name):
             return (found[1] if found.groups() else found[0]) or ""
-    raise InputError(f"--participant-pattern {pattern!r} does not match {names[-1]}.")
+    raise InputError(f"--participant-pattern {pattern!r} does not match {names[-2]}.")
 
 
 def require_people(file: str, sheets: Collection[str]) -> None:

@@ -9,7 +9,7 @@ from gazeforge.errors import InputError
 from gazeforge.readers.eyes import COMBINED, LEFT, RIGHT, one_gaze
 from gazeforge.samples.arrays import Array, changes
 from gazeforge.samples.columns import EYE, IDS
-from gazeforge.samples.frames import mask_loss
+from gazeforge.samples.loss_codes import mask_loss
 
 
 def as_sample_table(data: Any, eye: str | None) -> Any:

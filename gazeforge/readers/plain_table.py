@@ -9,7 +9,7 @@ from gazeforge.files.tables.columns import mapped
 from gazeforge.files.tables.reading import read_table
 from gazeforge.readers.gaze_files import NOTES
 from gazeforge.samples.columns import GAZE, sample_columns
-from gazeforge.samples.frames import mask_loss, zero_runs
+from gazeforge.samples.loss_codes import LossTally
 from gazeforge.samples.rates import MS_PER_UNIT
 from gazeforge.schema.import_options import ImportOptions
 from gazeforge.schema.methods import ReaderMethod
@@ -44,9 +44,7 @@ def read(path: Path, options: ImportOptions) -> pd.DataFrame:
         raise InputError(f"{path} is a plain table with one gaze. Choose its eye with --columns.")
     frame = read_table(path, mapped(sample_columns(GAZE), options.columns)).frame
     frame["timestamp_ms"] *= MS_PER_UNIT[options.time_unit or "ms"]
-    gaze = frame["x_px"].to_numpy(copy=True), frame["y_px"].to_numpy(copy=True)
-    frame["x_px"], frame["y_px"] = mask_loss(*gaze, options.missing_values)
-    zeros = zero_runs(*gaze).sum()
-    if zeros:
-        frame.attrs[NOTES] = [f"{zeros:,} of {len(frame):,} rows are at (0, 0), and count as lost."]
+    loss = LossTally(options.missing_values)
+    frame["x_px"], frame["y_px"] = loss.mask(frame["x_px"].to_numpy(), frame["y_px"].to_numpy())
+    frame.attrs[NOTES] = loss.notes()
     return frame

@@ -1,5 +1,6 @@
 """Finding the files of gaze among what a user named, and telling each one's format."""
 
+import mimetypes
 import re
 from collections.abc import Sequence
 from os import PathLike
@@ -12,8 +13,12 @@ from gazeforge.files.tables.reading import read_head
 from gazeforge.schema import registry
 from gazeforge.schema.import_options import PLAIN_TABLE, ImportOptions
 from gazeforge.schema.methods import ReaderMethod
+from gazeforge.schema.plans import LABELS
 
-_COPIES = ("derivatives", "sourcedata")  # BIDS keeps other forms of the same recordings in these.
+_NOT_RECORDINGS = ("derivatives", "sourcedata")  # BIDS keeps other forms of the same ones in these.
+_BESIDE_THE_GAZE = (LABELS, "predictions")
+_NO_GAZE = ("image/", "video/", "audio/", "application/pdf", "application/json", "text/x-python")
+_TEXT_ENDINGS = (".asc", ".csv", ".tsv", ".txt")
 
 
 class Recording(NamedTuple):
@@ -35,21 +40,46 @@ def gaze_files_in(paths: Paths, is_excluded: Exclusion = is_litter) -> list[Path
         is_excluded: Tells what to pass over in a folder.
 
     Returns:
-        The files, each folder's own, and those in subfolders of the formats that come as folders.
+        The files, each folder's own, and those in its subfolders and linked folders that may be
+        recordings.
     """
 
     def is_skipped(path: Path) -> bool:
-        return is_excluded(path) or path.name.startswith(".") or path.name in _COPIES
+        return is_excluded(path) or path.name.startswith((".", "~")) or path.name in _NOT_RECORDINGS
 
-    found, readers = [], registry.all_of(ReaderMethod)
+    found = []
     for path in map(Path, [paths] if isinstance(paths, str | PathLike) else paths):
         if not path.is_dir():
             found.append(path)
             continue
         found += [file for file in files_in(path) if not is_excluded(file)]
-        below = [path / name for name in files_under(path, is_skipped) if "/" in name]
-        found += [file for file in below if any(_is_main_file(file, own) for own in readers)]
+        below = files_under(path, is_skipped, follow_links=True)
+        found += _recordings_below(path, [Path(name) for name in below if "/" in name])
     return found
+
+
+def _recordings_below(folder: Path, names: list[Path]) -> list[Path]:
+    """A format that comes as a folder has many other files there. They count only by signature."""
+    readers = registry.all_of(ReaderMethod)
+    main = {name for name in names if any(_is_main_file(name, reader) for reader in readers)}
+    occupied = {name.parts[0] for name in main}
+    is_dataset = (folder / "dataset_description.json").exists()
+    found, kinds = [], mimetypes.MimeTypes()
+    for name in names:
+        kind = kinds.guess_type(name.name)[0] or ""
+        if kind.startswith(_NO_GAZE) or name.parts[0] in _BESIDE_THE_GAZE:
+            continue
+        if name in main or not (is_dataset or name.parts[0] in occupied):
+            found.append(folder / name)
+        elif not is_dataset and name.suffix.lower() in _TEXT_ENDINGS:
+            head = read_head(folder / name)
+            if any(_has_signature(head, reader) for reader in readers if not reader.nested):
+                found.append(folder / name)
+    return found
+
+
+def _has_signature(head: str, reader: ReaderMethod) -> bool:
+    return bool(reader.signature and re.search(reader.signature, head, re.I | re.MULTILINE))
 
 
 def _reader_of(path: Path, options: ImportOptions) -> ReaderMethod:
@@ -65,7 +95,7 @@ def _reader_of(path: Path, options: ImportOptions) -> ReaderMethod:
     if named:
         readers = [named, *(own for own in readers if own.name in named.also_reads)]
     for reader in readers if named else (table, *readers):
-        if reader.signature and re.search(reader.signature, head, re.IGNORECASE | re.MULTILINE):
+        if _has_signature(head, reader):
             return reader
     unsigned = (own for own in readers if not own.signature and _is_main_file(path, own))
     return named or next(unsigned, table)

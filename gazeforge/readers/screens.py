@@ -76,6 +76,8 @@ def in_pixels(frame: pd.DataFrame, unit: str, origin: str | None, path: Path) ->
     if not set(PIXELS) <= set(frame) or (is_physical and DISTANCE not in frame):
         needed = "--screen-px, --screen-cm and --distance-cm" if is_physical else "--screen-px"
         raise InputError(f"{path}: converting its gaze to pixels needs {needed}.")
+    if unit == "height":  # PsychoPy's shares of the screen's height.
+        origin = origin or "centre-up"
     if is_physical and not origin:
         raise InputError(f"Gaze in {unit} can be measured from anywhere. Give --gaze-origin.")
     origin = origin or "top-left"
@@ -87,6 +89,8 @@ def in_pixels(frame: pd.DataFrame, unit: str, origin: str | None, path: Path) ->
         gaze, size_px = frame[name], frame[PIXELS[axis]]
         if unit == "deg":
             share = np.tan(np.radians(gaze)) * frame[DISTANCE] / frame[PHYSICAL[axis]]
+        elif unit == "height":
+            share = gaze * frame[PIXELS[1]] / size_px
         elif is_physical:
             share = gaze / (10 if unit == "mm" else 1) / frame[PHYSICAL[axis]]
         else:

@@ -12,6 +12,7 @@ from gazeforge.files.tables.reading import seconds_to_read
 from gazeforge.readers.exports import CALIBRATION
 from gazeforge.readers.gaze_files import read_gaze_file
 from gazeforge.readers.names import discreet_trial_id, refuse_one_person_twice
+from gazeforge.readers.places import places_of
 from gazeforge.readers.recognition import recognise
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.columns import ANNOTATOR, EXPORT_CLOCK
@@ -58,12 +59,13 @@ def read_gaze(paths: Sequence[Path], options: ImportOptions, resources: Resource
     gaze, offset, guessed_people = StudyGaze(), 0, []
     origin: dict[tuple[object, ...], Path] = {}
     recordings, gaze.notes = recognise(paths, options)
+    places = places_of([path for path, _ in recordings])
     jobs = [
         Job(
-            partial(read_gaze_file, path, reader, options),
+            partial(read_gaze_file, path, reader, options, place),
             seconds_to_read(path),
         )
-        for path, reader in recordings
+        for (path, reader), place in zip(recordings, places, strict=True)
     ]
     for (path, reader), file in zip(
         recordings, run_jobs("Reading", jobs, resources, [__name__]), strict=True
@@ -85,7 +87,7 @@ def read_gaze(paths: Sequence[Path], options: ImportOptions, resources: Resource
         gaze.trials += trials
         gaze.notes += file.notes
         guessed_people += file.guessed_people
-    refuse_one_person_twice(guessed_people)
+    refuse_one_person_twice(list(dict.fromkeys(guessed_people)))
     return gaze
 
 

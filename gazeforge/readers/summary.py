@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from gazeforge.metrics.quality import measure_loss, measure_noise
 from gazeforge.readers.intervals import Annotation
-from gazeforge.samples.noise import measure_noise
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.records import Record
 from gazeforge.schema.settings import Scoring
 
 
 class TrialQuality(Record, frozen=True):
-    """One trial. Jitter is the SD of the steps between timestamps, and loss a share of samples."""
+    """One trial. Jitter is the SD of the steps between timestamps, and loss a share of its time."""
 
     participant_id: str
     trial_id: str
@@ -34,6 +34,7 @@ class AnnotatorSummary(Record, frozen=True):
     intervals: int
     merged_intervals: int
     empty_intervals: int
+    best_shift_ms: float | None
     skipped_trials: list[str]
     unknown_trials: list[str]
 
@@ -54,7 +55,7 @@ def summarise_trial(trial: Trial) -> TrialQuality:
         samples=len(trial),
         rate_hz=trial.rate_hz,
         jitter_ms=steps.std() if len(steps) else None,
-        loss=trial.lost.mean(),
+        loss=measure_loss(trial),
         noise_px=measure_noise([replace(trial, geometry=None)]),
         noise_deg=measure_noise([trial]) if trial.geometry else None,
     )

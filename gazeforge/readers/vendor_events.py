@@ -7,9 +7,8 @@ import pandas as pd
 
 from gazeforge.samples.arrays import Array
 from gazeforge.samples.labels import Labels, among, from_codes, with_categories
-from gazeforge.schema.labels import FIXATION, SACCADE, UNDEFINED
+from gazeforge.schema.labels import BLINK, FIXATION, LOST, SACCADE, UNDEFINED
 
-BLINK, LOST = "blink", "lost"
 NAMES = (UNDEFINED, FIXATION, SACCADE, BLINK)  # Where events overlap, a later one here wins.
 Event = tuple[str, float, float]  # Its class, and the times of its first and its last sample.
 

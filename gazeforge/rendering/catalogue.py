@@ -7,7 +7,7 @@ from gazeforge.errors import InputError
 from gazeforge.evidence.checks import FAILED, Check, Verdict
 from gazeforge.evidence.discovery import discover
 from gazeforge.evidence.dvc_project import is_project
-from gazeforge.evidence.verification import verify
+from gazeforge.evidence.verification import check_chain
 from gazeforge.evidence.verify_reports import check_report
 from gazeforge.evidence.verify_suites import check_evidence, members_present
 from gazeforge.schema.suites import MANIFEST_ENDING
@@ -45,7 +45,7 @@ def survey(path: Path) -> tuple[Verdict, list[Finding]]:
         for found in discover(path):
             check_evidence(verdict, found)
     else:
-        verdict = verify(path)
+        verdict = check_chain(path)
     findings = [_finding(found, verdict) for found in verdict.evidence if found.exists()]
     if not findings:
         raise InputError(f"{path} holds no suite or report. Name a folder that does.")

@@ -279,7 +279,8 @@ def transfer_table(report: Report) -> Table:
         f"{report.settings.detectors.models[0]} by its training data: mean event F1 of {classes}"
     )
     note = (
-        f"{OWN_LABELS} are with participants held out; the other columns are what `detect` gives. "
+        f"{OWN_LABELS} are with participants held out; the other columns are what `detect` gives "
+        "if it keeps every class. "
         f"{_UNMASKED} Data in pixels and in degrees cannot learn from each other. "
         f"{caveat_note(report.protocol.source)}"
     )

@@ -183,6 +183,7 @@ def _show_annotators(annotators: Sequence[JsonObject]) -> None:
         "intervals": "Intervals",
         "merged_intervals": "Merged with a neighbour",
         "empty_intervals": "Without a sample",
+        "best_shift_ms": "Best shift (ms)",
     }
     rows = [
         [a["annotator"], *(Number(a[key], None, ",.0f") for key in columns)] for a in annotators
@@ -221,8 +222,10 @@ def show_detection(provenance: Provenance) -> None:
         note = "Fixations under 100 ms mean that noise or track loss is cutting them up."
     show_table(Table("detection", title, header, rows, note))
     for labelled in provenance.inputs:
+        for name, counted_as in (labelled.unresolved or {}).items():
+            say(f"{labelled.file}: its rate or noise cannot show {name}, so that is {counted_as}.")
         if labelled.too_noisy:
             say(
-                f"{labelled.file}: not labelled, as noisier than the model was trained for "
-                f"(--max-noise-deg): {listing(labelled.too_noisy)}"
+                f"{labelled.file}: not labelled, as noisier than --max-noise-deg: "
+                f" {listing(labelled.too_noisy)}"
             )

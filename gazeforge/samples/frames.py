@@ -22,48 +22,12 @@ from gazeforge.samples.columns import (
 from gazeforge.samples.geometry import GEOMETRY_COLUMNS, Geometry, angles_of, ideal_camera
 from gazeforge.samples.groups import Groups, require_columns
 from gazeforge.samples.labels import Labels, as_labels, categorise, from_codes, join_labels
+from gazeforge.samples.loss_codes import mask_loss
 from gazeforge.samples.trial import Trial, TrialKey, describe
 from gazeforge.samples.uneven import are_uneven, mean_rate_hz
 from gazeforge.schema.labels import UNCODED
 
-OFF_ANY_SCREEN_PX = 1e6
 MOST_STRETCH = 1.5  # 1280x1024 pixels on a 16:9 screen are stretched by 1.42.
-
-
-def zero_runs(x: Array, y: Array) -> Array:
-    """Find gaze at exactly (0, 0), where that can only be a tracker's code for loss.
-
-    Args:
-        x: Horizontal gaze.
-        y: Vertical gaze.
-
-    Returns:
-        True for every such sample, if two are in a row. Gaze that has no y at all is left alone.
-    """
-    at_zero = (x == 0) & (y == 0)
-    is_code = (at_zero[1:] & at_zero[:-1]).any() and np.nan_to_num(y).any()
-    return at_zero & is_code
-
-
-def mask_loss(x: Array, y: Array, sentinels: Collection[float] = ()) -> tuple[Array, Array]:
-    """Blank both coordinates wherever either is missing, absurd or a code for loss.
-
-    Args:
-        x: Horizontal gaze.
-        y: Vertical gaze.
-        sentinels: Codes for loss, besides runs at (0, 0). 0, 1 and -1 are real positions too, so
-            they count only in both coordinates at once.
-
-    Returns:
-        Both coordinates, NaN where gaze is lost.
-    """
-    lost = ~((np.abs(x) < OFF_ANY_SCREEN_PX) & (np.abs(y) < OFF_ANY_SCREEN_PX)) | zero_runs(x, y)
-    for code in sentinels:
-        if abs(code) <= 1:
-            lost |= (x == code) & (y == code)
-        else:
-            lost |= (x == code) | (y == code)
-    return np.where(lost, np.nan, x), np.where(lost, np.nan, y)
 
 
 def split_trials(

@@ -8,6 +8,10 @@ from gazeforge.errors import InputError
 ENOUGH_FOR_A_UNIT, ENOUGH_FOR_AN_ORIGIN = 100, 20  # Samples.
 CORNER_PX = 100  # Degrees, centimetres and percentages stay within this.
 MOST_DEGREES = 60
+_SHARES_FROM_CENTRE = (
+    "If it is in PsychoPy's units of the screen's height, import it with --gaze-unit height. For "
+    "shares of the width and the height, give --gaze-unit fraction with its --gaze-origin."
+)
 _COLUMNS = ["x_px", "y_px", "screen_width_px", "screen_height_px"]
 
 
@@ -64,6 +68,8 @@ def require_pixel_unit(frame: pd.DataFrame) -> None:
     if len(x) < ENOUGH_FOR_A_UNIT:
         return
     if np.mean(np.abs(x) < 2) > 0.95 and np.mean(x % 1 > 0) > 0.5:
+        if _is_around_zero(x, y):
+            raise InputError(f"gaze stays near (0, 0), on both sides of it. {_SHARES_FROM_CENTRE}")
         raise InputError(
             "x stays within 2 pixels of the edge, so it is probably a fraction of the screen. "
             "Convert it with `gazeforge import --gaze-unit fraction`."
@@ -74,6 +80,10 @@ def require_pixel_unit(frame: pd.DataFrame) -> None:
             "gaze stays in the screen's top left corner, so it is probably not in pixels. Convert "
             "it with `gazeforge import --gaze-unit deg, cm or percent`."
         )
+
+
+def _is_around_zero(x: np.ndarray, y: np.ndarray) -> bool:
+    return bool(np.mean((x < 0) | (y < 0)) > 0.3)
 
 
 def _tracked(frame: pd.DataFrame) -> np.ndarray:

@@ -11,6 +11,13 @@ from gazeforge.schema.methods import DetectorMethod, Method, Setting, Value, Val
 
 ALL = "all"  # Stands for every built-in detector that is installed.
 _ENTRY = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
+_PARAMETER = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^][]*\]|[^,])+""")
+_WORD = re.compile(r'"[^"]*"|[A-Za-z]+')
+
+
+def _as_json(word: re.Match[str]) -> str:
+    """Python's True, False and None are taken too. Quoted text stays as it is."""
+    return word[0] if word[0].startswith('"') else word[0].lower().replace("none", "null")
 
 
 class Entry(NamedTuple):
@@ -38,12 +45,12 @@ class Entry(NamedTuple):
         if not found:
             return cls(text.strip(), {})
         given = {}
-        for item in filter(str.strip, re.split(r",(?![^[]*\])", found[2])):
+        for item in filter(str.strip, _PARAMETER.findall(found[2])):
             name, equals, value = (part.strip() for part in item.partition("="))
             if not (equals and name.isidentifier()) or name in given:
                 raise InputError(f"In {text!r}, give each parameter once, as name=value.")
             try:
-                given[name] = json.loads(value.lower().replace("none", "null"))
+                given[name] = json.loads(_WORD.sub(_as_json, value))
             except (ValueError, RecursionError):
                 given[name] = value.strip("'\"")
         return cls(found[1].strip(), given)

@@ -97,8 +97,8 @@ class ImportOptions(Screen, frozen=True):
         TimeUnit | None, "Unit of the column that is timestamp_ms: s, ms (the default), us or ns."
     ] = None
     gaze_unit: Annotated[
-        Literal["px", "fraction", "percent", "deg", "cm", "mm"] | None,
-        "Unit of a plain table's gaze: px (the default), fraction, percent, deg, cm or mm.",
+        Literal["px", "fraction", "percent", "height", "deg", "cm", "mm"] | None,
+        "Unit of a plain table's gaze: px (default), fraction, percent, height, deg, cm or mm.",
     ] = None
     gaze_origin: Annotated[
         Literal["top-left", "bottom-left", "centre-up", "centre-down"] | None,
@@ -108,7 +108,7 @@ class ImportOptions(Screen, frozen=True):
         tuple[float, ...], "Coordinates that mean lost gaze, as in 0,-32768."
     ] = ()
     participant_pattern: Annotated[
-        str | None, "Regular expression that finds the participant in a file's name."
+        str | None, "Regular expression that finds the participant in a file's name or path."
     ] = None
     vendor_events: Annotated[
         bool, "Keep the vendor's own events, to be scored as an external detector."

@@ -9,6 +9,7 @@ AMBIGUOUS, UNDEFINED = "ambiguous", "undefined"
 UNCODED = "uncoded"  # No label: it marks the samples that an annotator did not look at.
 TOO_NOISY = "too_noisy"  # What `detect` calls a trial that it will not label.
 # Labels that annotators settled together, and labels made for practice. Neither is an annotator.
+BLINK, LOST = "blink", "lost"
 CONSENSUS, PRACTICE = "consensus", "practice"
 SOLE_ANNOTATOR = "annotator"  # Of a table that names none.
 MOVEMENTS = (FIXATION, SACCADE, PSO, PURSUIT)  # What only a tracked eye can be seen to do.

@@ -51,6 +51,7 @@ class LabelledInput(Record, frozen=True, kw_only=True):
     noise_unit: str
     median_fixation_ms: float | None
     too_noisy: list[str] | None = None  # The trials that were not labelled.
+    unresolved: dict[str, str] | None = None  # What classes count as that it cannot show.
     windows: dict[str, Window]
     outputs_sha256: dict[str, str] = field(default_factory=dict)
 

@@ -71,6 +71,14 @@ class TrialRate(Record, frozen=True):
     one_step_rate_hz: float | None
 
 
+class ScreenScale(Record, frozen=True):
+    """What decides the size of a pixel: the screen's pixels, and its width as an angle if known."""
+
+    width_px: float
+    height_px: float
+    width_deg: float | None = None
+
+
 class Intake(Record, frozen=True):
     """What reading a corpus found.
 
@@ -83,6 +91,7 @@ class Intake(Record, frozen=True):
     observed_group_rates: list[TrialRate] | None = None
     unusable_annotators: list[str] | None = None
     eyes: list[str] | None = None
+    screens: list[ScreenScale] | None = None
     uneven_clock: bool | None = None
     datasets: list[str] | None = None
     annotators: list[str] | None = None

@@ -43,6 +43,7 @@ class Specification(Record, frozen=True):
     analysis_excluded_labels: tuple[Text, ...] = EXCLUDED
     track_loss_label: Text | None = None
     missing_gaze_values: tuple[float, ...] = ()
+    participant_count: Annotated[int, Meta(ge=1)] | None = None
     citation: Text | None = None
     notes: tuple[str, ...] = ()
 

@@ -175,7 +175,7 @@ def test_a_copy_never_counts_as_another_annotator(cli, lab, copy, is_from_releas
     code_everything("ben", saccade=(40, 44))
     bens, table = Path("labels/ben.csv").read_bytes(), pd.read_csv("labels/ann.csv")
     if is_from_release_2:
-        table = table.drop(columns=["annotator_id", "saved_at", "settles"])
+        table = table.drop(columns=["annotator_id", "begun_at", "saved_at", "settles"])
     table.to_csv(Path("labels", copy), index=False)
     with pytest.raises(GazeForgeError, match=re.escape(copy)):
         imported()

@@ -11,7 +11,7 @@ from helpers import QUICK, SPEC, study
 import gazeforge
 from gazeforge import GazeForgeError
 from gazeforge.annotation.desk import coding_desk
-from gazeforge.annotation.edits import Adopt, Finish, Halve, Label, Merge, Relabel
+from gazeforge.annotation.edits import Adopt, Finish, Halve, Label, Merge, Move, Relabel
 from gazeforge.annotation.review import review_desk
 from gazeforge.rendering.methods import methods
 from gazeforge.schema.stored import read_report
@@ -59,12 +59,12 @@ def test_a_review_lists_what_differs_and_leaves_the_annotators_files(lab):
 def test_a_later_change_reopens_only_what_it_touches(settled):
     ann = coding_desk(HERE, "ann")
     do(ann, place_of(ann, 1), Label(100, 2), Label(90, 0))
-    with pytest.raises(GazeForgeError, match="excerpt 1 are not those that it settled"):
+    with pytest.raises(GazeForgeError, match=r"excerpt 1 .* are not those that it settled"):
         imported()
     settled.refresh()
     assert settled.statuses() == ["waiting for an annotator"]
     do(ann, place_of(ann, 1), Finish())
-    with pytest.raises(GazeForgeError, match="excerpt 1 are not those that it settled"):
+    with pytest.raises(GazeForgeError, match=r"excerpt 1 .* are not those that it settled"):
         imported()
     with pytest.raises(GazeForgeError, match="Reload"):  # The reviewer has not seen the change.
         do(settled, 0, Finish())
@@ -94,6 +94,18 @@ def test_overruling_all_annotators_shows_and_lasts(settled):
     do(settled, 0, Relabel(0, 2), Finish(), selected=slice(60, 70))
     [overruled] = review_desk(HERE, "cem").state(0)["overruled"]
     assert (overruled["first"], overruled["stop"]) == (60, 70)
+    ben = coding_desk(HERE, "ben")
+    do(ben, place_of(ben, 1), Move(46, 4), Move(56, -2), Finish())  # Now he agrees with ann.
+    desk = review_desk(HERE, "cem")
+    assert (60, 70, 2) in desk.coding(0).events and desk.statuses() == ["partly coded"]
+
+
+def test_a_newcomer_reopens_only_where_they_bring_a_new_opinion(settled):
+    gazeforge.plan_annotation(minutes=0.03, annotators="dan", extend=True)
+    dan = code_everything("dan")
+    assert gazeforge.list_disagreements()["settled"].all() and imported().annotators
+    do(dan, place_of(dan, 1), Label(100, 2), Label(90, 0), Finish())
+    assert gazeforge.list_disagreements()["settled"].tolist() == [False, True, True]
 
 
 def test_a_copy_of_the_consensus_is_refused(settled):

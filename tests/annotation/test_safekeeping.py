@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from coders import (
+    HERE,
     ask,
     code_everything,
     do,
@@ -26,6 +27,7 @@ from gazeforge.evidence.tracking import VERSIONS_KEPT
 from gazeforge.projects.demo import IMPORT, SPECIFICATION
 
 PLAN = {"minutes": 0.1, "annotators": "ann,ben", "excerpt_s": 1.5, "shared": 0.5}
+PULL = "dvc", "pull", "--with-deps", "import"
 CLASSES = ["fixation", "saccade", "blink", "undefined", "uncoded"]
 
 
@@ -45,7 +47,7 @@ def clones(_planned, tmp_path):
     run("git", "remote", "add", "origin", tmp_path / "origin", cwd=ann)
     run("git", "push", "-u", "origin", "HEAD", cwd=ann)
     run("git", "clone", tmp_path / "origin", tmp_path / "ben")
-    run("dvc", "pull", "--allow-missing", cwd=tmp_path / "ben", check=False)
+    run(*PULL, cwd=tmp_path / "ben")
     return {"ann": ann, "ben": tmp_path / "ben"}
 
 
@@ -119,7 +121,7 @@ def test_every_saved_edit_can_be_had_back(clones, served):
         run("dvc", "push", f"labels/{name}.csv", cwd=root)
         exchange(root)
     run("git", "clone", root.with_name("origin"), fresh := root.with_name("fresh"))
-    run("dvc", "pull", cwd=fresh, check=False)  # The later stages have never run.
+    run(*PULL, cwd=fresh)
     assert {name: on_disk(fresh, name) for name in clones} == saved
     assert ".csv\n" not in run("git", "log", "--all", "--name-only", cwd=fresh).stdout
 
@@ -131,7 +133,7 @@ def test_a_plain_push_takes_the_labels_to_verified_evidence_elsewhere(cli, clone
         run("dvc", "push", cwd=root)
         exchange(root)
     exchange(ann)
-    run("dvc", "pull", "labels/ben.csv", cwd=ann)
+    run(*PULL, cwd=ann)
     assert on_disk(ann, "ben") == on_disk(ben, "ben") != {}
     set_params(ann, annotator="ann", ivt_threshold_deg_s=100, n_splits=3, models="[I-VT]")
     run("dvc", "repro", cwd=ann)
@@ -157,6 +159,42 @@ def test_labels_from_another_computer_are_not_dropped(clones, monkeypatch, tmp_p
         coding_desk(laptop, "ann")
     run("dvc", "pull", "labels/ann.csv", cwd=laptop)
     assert coding_desk(laptop, "ann").coding(0).events[0] == (0, 9, 2)
+
+
+def test_one_annotator_on_two_computers_loses_no_finished_excerpt(clones, monkeypatch, tmp_path):
+    desktop, laptop = clones.values()
+    do(coding_desk(desktop, "ann"), 0, Label(91, 2), Finish())
+    run("dvc", "push", cwd=desktop)
+    exchange(desktop)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "laptop"))
+    desk = coding_desk(laptop, "ann")  # She has forgotten to pull.
+    do(desk, 0, Label(5, 0))
+    do(desk, 1, Label(91, 1), Finish())
+    commit(laptop)
+    assert "CONFLICT" in run("git", "pull", "--no-rebase", cwd=laptop, check=False).stdout
+    with pytest.raises(gazeforge.GazeForgeError, match=r"--theirs.*annotate restore"):
+        coding_desk(laptop, "ann")
+    run("git", "checkout", "--theirs", "labels/ann.csv.dvc", cwd=laptop)
+    run(*PULL, cwd=laptop)
+    run("gazeforge", "annotate", "restore", cwd=laptop)
+    assert sorted(on_disk(laptop, "ann").values()) == [[("blink", 91)], [("saccade", 91)]]
+
+
+def test_what_is_written_by_hand_outlasts_a_checkout_and_a_spreadsheet_left_open(cli, lab):
+    desk, path = code_everything("ann"), Path("labels/ann.csv")
+    committed, left_open = path.read_bytes(), pd.read_csv(path, parse_dates=["saved_at"])
+    left_open.replace("saccade", "blink").assign(note="first").to_csv(path, index=False)
+    coding_desk(HERE, "ann")
+    path.write_bytes(committed)
+    assert "3 excerpts brought back" in cli("annotate", "restore").out
+    assert pd.read_csv(path).query("note == 'first'")["event_label"].tolist().count("blink") == 3
+
+    left_open.assign(remark="second").to_csv(path, index=False)
+    do(desk, 0, Label(9, 1))
+    saved = pd.read_csv(path)
+    assert saved["remark"].count() == saved["note"].count() == 9 and "blink" in {
+        *saved["event_label"]
+    }
 
 
 def test_the_cache_keeps_committed_versions_and_not_one_for_each_click(clones):

@@ -6,11 +6,13 @@ import shutil
 import ssl
 import subprocess
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import certifi
+import psutil
 import pytest
 from helpers import REPOSITORY, commit, contents, run
 
@@ -120,6 +122,41 @@ def test_dvc_repro_resumes_a_fetch_that_is_cut_off_after_60_files(real_data, lun
         httpd.requests = 0
         repro(cwd=tmp_path)
     assert httpd.requests == 8 and contents(tmp_path / "external/lund2013") == contents(lund)
+
+
+def test_a_plain_web_server_cannot_keep_git_busy(tmp_path, monkeypatch):
+    run("git", "init", "-q", source := tmp_path / "source")
+    (source / "other.txt").write_text("Not the corpus.")
+    commit(source)
+    run("git", "clone", "--bare", source, tmp_path / "served/mirror.git")
+    run("git", "update-server-info", cwd=tmp_path / "served/mirror.git")
+    monkeypatch.setattr(fetch, "WAITS_S", (0,))
+    with serving(partial(Files, directory=tmp_path / "served")) as httpd:
+        httpd.allowed = 50
+        with pytest.raises(gazeforge.GazeForgeError, match="Could not fetch"):
+            gazeforge.fetch_corpus("irf", tmp_path / "out", mirror=f"{httpd.url}/mirror.git")
+    assert httpd.requests < 50 and not git_processes()
+
+
+def git_processes():
+    return [child for child in psutil.Process().children(True) if child.name().startswith("git")]
+
+
+@pytest.mark.parametrize("ending", [".git", ""])
+def test_a_server_that_drips_is_given_up(tmp_path, monkeypatch, ending):
+    class Dripping(Files):
+        def do_GET(self):
+            with suppress(OSError):
+                self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+                for _ in range(100):
+                    self.wfile.write(b"0" * 10)
+                    time.sleep(0.1)
+
+    monkeypatch.setattr(fetch, "WAITS_S", ())
+    monkeypatch.setattr(git_source, "time_limit_s", lambda _: 1)
+    with serving(Dripping) as httpd, pytest.raises(gazeforge.GazeForgeError, match="after 1 s"):
+        gazeforge.fetch_corpus("irf", tmp_path / "out", mirror=f"{httpd.url}/mirror{ending}")
+    assert not git_processes()
 
 
 def test_certifis_roots_are_trusted_where_python_has_none(real_data, tmp_path, monkeypatch):

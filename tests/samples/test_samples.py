@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazeforge import GazeForgeError, Trial, resample_labeled_gaze
+from gazeforge.metrics.quality import measure_noise
 from gazeforge.samples.geometry import Geometry
 from gazeforge.samples.groups import group_rows
-from gazeforge.samples.noise import add_noise, measure_noise
+from gazeforge.samples.noise import add_noise
 
 
 def derive(table, rate_hz=25, **options):

@@ -132,6 +132,15 @@ def test_a_changed_method_makes_it_stale_only_where_it_has_an_effect(cli, first_
     assert gazeforge.verify(old_demo, strict=True)
 
 
+def test_no_remedy_destroys_a_table_that_was_edited(old_demo):
+    table = old_demo / "data/samples.parquet"
+    edited = pd.read_parquet(table)[100:]
+    table.unlink()
+    edited.to_parquet(table)
+    advised = [c for c in gazeforge.verify(old_demo, recompute=True).checks if "repro" in c.detail]
+    assert advised and all(c.remedy.startswith(f"First move {table} out") for c in advised)
+
+
 def relabel_the_table(root):
     table = pd.read_parquet(root / "data/samples.parquet").copy()
     table.loc[:99, "event_label"] = "saccade"

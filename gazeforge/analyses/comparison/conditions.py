@@ -20,7 +20,7 @@ from gazeforge.samples.frames import labels_on
 from gazeforge.samples.labels import Labels, among, count_labels, join_labels, with_categories
 from gazeforge.samples.resampling import count_resampling
 from gazeforge.samples.trial import Trial
-from gazeforge.schema.labels import UNCODED
+from gazeforge.schema.labels import AMBIGUOUS, UNCODED
 from gazeforge.schema.methods import Value
 from gazeforge.schema.metrics import ConditionSettings, SampleCounts
 from gazeforge.schema.settings import Settings
@@ -133,6 +133,27 @@ class Condition:
                 known &= self.classes_by_fold[fold]
             tasks[fold] = Task(track_loss_label(self.data, known), self.settings.split.seed)
         return tasks
+
+    def require_contrast(self) -> None:
+        """Refuse a reference on which a detector would win by always giving one answer."""
+        labels = join_labels([trial.labels for trial in self.recorded])
+        has_gaze = ~np.concatenate([trial.lost for trial in self.recorded])
+        is_coded = has_gaze & ~among(labels, [UNCODED, AMBIGUOUS])
+        is_scored = is_coded & ~among(labels, self.data.excluded_labels)
+        if not is_scored.any():
+            return
+        commonest = np.bincount(labels.codes[is_scored]).argmax()
+        is_it = labels.codes == commonest
+        follows = is_it[:-1] & ~is_it[1:] & is_coded[1:]  # What comes after each of its events.
+        is_masked = follows & ~is_scored[1:]
+        if is_it[is_scored].all() or is_masked.sum() > follows.sum() / 2:
+            name = labels.categories[commonest]
+            raise InputError(
+                f"The reference has next to nothing scored between its events of {name!r}, so a "
+                f"detector that only ever answers {name!r} would win. Give what lies between them "
+                "a class that is scored: import with --uncovered-label other, or in a "
+                'specification write "label_map": {"undefined": "other"}.'
+            )
 
     def fold_of(self, trial: Trial) -> int:
         """Look up when a trial is held out.

@@ -99,6 +99,8 @@ class Study:
             excluded = tuple(dict.fromkeys([*data.excluded_labels, AMBIGUOUS]))
             data = replace(data, excluded_labels=excluded)
         base = Condition.of(data, settings, assigned)
+        if not declared_folds:
+            base.require_contrast()
         conditions = [base]
         if kind == SENSITIVITY:
             conditions = [

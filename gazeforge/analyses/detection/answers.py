@@ -15,8 +15,8 @@ from gazeforge.analyses.models import Model, ReadyModel
 from gazeforge.analyses.one_thread import one_thread
 from gazeforge.detectors.interface import Labelling, join
 from gazeforge.errors import InputError
+from gazeforge.metrics.quality import measure_noise
 from gazeforge.samples.arrays import Array, batches
-from gazeforge.samples.noise import is_noisier_than
 from gazeforge.samples.trial import Trial
 from gazeforge.work.pool import Job
 
@@ -29,7 +29,7 @@ class Answer:
 
     Attributes:
         labelling: Their labels, end to end.
-        too_noisy: For each, whether it has more noise than the model was shown.
+        too_noisy: For each, whether it has more noise than the detector is meant for.
     """
 
     labelling: Labelling
@@ -49,18 +49,19 @@ class Answer:
         return cls(join([piece.labelling for piece in pieces]), too_noisy)
 
 
-def rule_jobs(ready: ReadyModel, trials: Sequence[Trial]) -> list[Job[Answer]]:
+def rule_jobs(ready: ReadyModel, trials: Sequence[Trial], max_noise: float) -> list[Job[Answer]]:
     """Lay out the work of a detector that does not learn.
 
     Args:
         ready: The detector.
         trials: What to label.
+        max_noise: The most that a trial may have, in the unit of `Trial.position`.
 
     Returns:
         Jobs whose answers are in the trials' order.
     """
     return [
-        Job(partial(_by_rule, ready, batch), seconds)
+        Job(partial(_by_rule, ready, max_noise, batch), seconds)
         for batch, seconds in _in_batches(ready.model, trials)
     ]
 
@@ -98,12 +99,16 @@ def _in_batches(model: Model, trials: Sequence[Trial]) -> list[tuple[Sequence[Tr
     return [(group, model.seconds_to_label(sum(map(len, group)))) for group in groups]
 
 
-def _by_rule(ready: ReadyModel, trials: Sequence[Trial]) -> Answer:
-    return Answer(ready.label(trials), np.zeros(len(trials), dtype=bool))
+def _too_noisy(trials: Sequence[Trial], max_noise: float) -> Array:
+    return np.array([(measure_noise([trial]) or 0) > max_noise for trial in trials])
+
+
+def _by_rule(ready: ReadyModel, max_noise: float, trials: Sequence[Trial]) -> Answer:
+    return Answer(ready.label(trials), _too_noisy(trials, max_noise))
 
 
 def _by_model(fitted: Fitted, track_loss_label: str, trials: Sequence[Trial]) -> Answer:
     with one_thread():
         labelling = fitted.model.label(list(map(bridge_dropouts, trials)))
-    too_noisy = [is_noisier_than(trial, fitted.max_noise) for trial in trials]
-    return Answer(mark_loss(labelling, trials, track_loss_label), np.array(too_noisy))
+    too_noisy = _too_noisy(trials, fitted.max_noise)
+    return Answer(mark_loss(labelling, trials, track_loss_label), too_noisy)

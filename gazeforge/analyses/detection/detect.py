@@ -1,6 +1,6 @@
 """`gazeforge detect`: unlabelled tables in; samples, events, trials and a provenance record out."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from gazeforge.analyses.detection.bids_events import SIDECAR, events_files, sidecar
+from gazeforge.analyses.detection.bids_events import description, trial_files
 from gazeforge.analyses.detection.outputs import Tables
 from gazeforge.analyses.detection.run import DetectionRun, TrainOn, training_sets
 from gazeforge.display import Displayed
@@ -74,7 +74,7 @@ def detect_events(
         match_noise: Whether to degrade the training data, so that noisier trackers are handled.
         cache: Whether to keep the fitted model for later calls, in the user's cache folder or in
             `cache_dir`.
-        bids: Whether to write each trial's events as a BIDS events file too, under `bids/`.
+        bids: Whether to write the events and gaze as a BIDS derivative dataset too, under `bids/`.
         overwrite: Whether earlier outputs may be replaced.
         **options: Settings, resources, and `screen_px`, `screen_cm` and `distance_cm` for
             tables without geometry.
@@ -111,9 +111,16 @@ def detect_events(
             steps_s = [READINGS_PER_LABELLING * seconds_to_read(path) for path in paths]
             shown = working("Labelling", steps_s, shown=not run.request.resources.progress)
             with shown as progress, closing(_files(run, paths, bids, progress)) as files:
-                publish(files)
-            keep_out_of_git(Path(output), [*names, BIDS] if bids else names)
+                publish(_then_ignored(files, Path(output), [*names, BIDS] if bids else names))
     return Detection(run.provenance())
+
+
+def _then_ignored(
+    files: Iterable[tuple[str, Content]], folder: Path, names: Sequence[str]
+) -> Iterator[tuple[str, Content]]:
+    """Git is told once all files are made, and before the first is moved into place."""
+    yield from files
+    keep_out_of_git(folder, names)
 
 
 def _require_no_orphans(folder: Path, names: Sequence[str], bids: bool) -> None:
@@ -158,7 +165,7 @@ def _files(
         for name, table in zip(_output_names(path), tables, strict=True):
             yield name, partial(_write, table, run.inputs[-1])
         if bids:
-            own = {SIDECAR: sidecar(), **dict(events_files(tables.events, taken))}
+            own = description() | dict(trial_files(*tables, taken))
             run.inputs[-1].outputs_sha256.update({f"{BIDS}/{k}": digest(v) for k, v in own.items()})
             for_bids |= own
         progress.advance()

@@ -1,11 +1,13 @@
 """One detector, applied to recordings that nobody labelled."""
 
-from collections.abc import Generator, Iterable, Sequence
+import math
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from gazeforge.analyses.comparison.class_folding import folded, folding_for, require_known_answers
 from gazeforge.analyses.detection.answers import Answer, learned_jobs, rule_jobs
+from gazeforge.analyses.detection.resolution import require_thresholds_above_noise, resolves_psos
 from gazeforge.analyses.detection.training import METHOD as NOISE_TRAINING
 from gazeforge.analyses.detection.training import Trainer
 from gazeforge.analyses.detection.training_data import (
@@ -21,22 +23,25 @@ from gazeforge.detectors.interface import Labelling, Task
 from gazeforge.errors import InputError, listing
 from gazeforge.samples.trial import Trial
 from gazeforge.schema import registry
-from gazeforge.schema.labels import UNDEFINED, clean_label
+from gazeforge.schema.labels import PSO, SACCADE, UNDEFINED, clean_label
 from gazeforge.schema.methods import Method, Setting, number
 from gazeforge.schema.provenance import TrainingRecord
 from gazeforge.work.pool import Job, run_jobs
 from gazeforge.work.resources import Resources
 
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 METHOD = Method(
     name="detect",
     version=METHOD_VERSION,
     changes={
         2: "Events begin and end between the samples; they had been late by half a sample period. "
         "One model is trained for all levels of noise, and a trial with more is not labelled. Runs "
-        "of gaze at (0, 0) are taken as lost; they had been called fixations."
+        "of gaze at (0, 0) are taken as lost; they had been called fixations.",
+        3: "Missing rows are loss, and loss is a blink only if it lasts as long as one. Codes such "
+        "as -1 are loss. A PSO that the rate or noise cannot resolve counts as saccade. Noise "
+        "leaves saccades out, and no detector labels a trial that has too much.",
     },
-    uses=("segmentation", "class-folding", "ranking"),
+    uses=("segmentation", "class-folding", "ranking", "data-quality"),
     settings=(
         Setting(
             name="merge_within_ms",
@@ -100,6 +105,7 @@ class Labeller:
             )
             self.track_loss_label = self.trainer.task.track_loss_label
             known = sorted(set().union(*(labels_in(own.trials) for own in self.trainer.datasets)))
+        self.classes = known
         self._require_answerable(known)
 
     def _lessons(self) -> list[Lessons]:
@@ -137,7 +143,7 @@ class Labeller:
         Returns:
             The answer, in the wanted classes.
         """
-        return self.joined(self.run(self.jobs(trials)))
+        return self.joined(self.run(self.jobs(trials)), self.unresolved(trials))
 
     def jobs(self, trials: Sequence[Trial]) -> list[Job[Answer]]:
         """Lay out the labelling of one table, and fit whatever that needs.
@@ -151,9 +157,10 @@ class Labeller:
         self.model.require_usable(trials)
         if self.trainer:
             return learned_jobs(self.trainer, trials)
-        return rule_jobs(
-            self.model.ready(Task(self.track_loss_label, self.settings.split.seed)), trials
-        )
+        ready = self.model.ready(Task(self.track_loss_label, self.settings.split.seed))
+        require_thresholds_above_noise(self.model, trials)
+        degree = 1 if trials[0].geometry else self.model.parameters.get("px_per_deg") or math.inf
+        return rule_jobs(ready, trials, self.settings.value("max_noise_deg") * degree)
 
     def run(self, jobs: Sequence[Job[Answer]]) -> Generator[Answer, None, None]:
         """Label.
@@ -166,17 +173,32 @@ class Labeller:
         """
         return run_jobs("Labelling", jobs, self.resources, [__name__, *self.model.libraries])
 
-    def joined(self, answers: Iterable[Answer]) -> Answer:
+    def unresolved(self, trials: Sequence[Trial]) -> dict[str, str]:
+        """Find the classes that some recordings cannot show, unless the user has asked for them.
+
+        Args:
+            trials: Those of one table.
+
+        Returns:
+            What each such class counts as.
+        """
+        asked = [*(self.settings.value("classes") or ()), *(self.settings.value("class_map") or ())]
+        may_answer = PSO in (self.classes or [PSO]) and PSO not in map(clean_label, asked)
+        return {PSO: SACCADE} if may_answer and not resolves_psos(trials) else {}
+
+    def joined(self, answers: Iterable[Answer], unresolved: Mapping[str, str]) -> Answer:
         """Finish one table.
 
         Args:
             answers: Those of its jobs.
+            unresolved: What the classes that it cannot show count as.
 
         Returns:
             One answer, in the wanted classes.
         """
         answer = Answer.joined(list(answers))
-        return replace(answer, labelling=folded(answer.labelling, self._folding(answer.labelling)))
+        labelling = folded(answer.labelling, unresolved)
+        return replace(answer, labelling=folded(labelling, self._folding(labelling)))
 
     def _folding(self, answer: Labelling) -> dict[str, str]:
         answered = {*answer.labels.categories, *answer.probabilities}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gazeforge.analyses.detection.tidying import TrialEvents
+from gazeforge.metrics.quality import measure_loss, measure_noise
 from gazeforge.samples.arrays import Array, ratio
 from gazeforge.samples.columns import LABEL, RATE
-from gazeforge.samples.noise import measure_noise
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.labels import FIXATION, PSO, SACCADE
 
@@ -58,7 +58,7 @@ def event_measures(events: TrialEvents) -> dict[str, Array]:
     after_gap = np.append(events.timeline.after_break, False)
     after_gap[0] = False
     return columns | {
-        "loss": ratio(events.summed(trial.lost), events.stop - events.first),
+        "loss": events.loss,
         "touches_loss": (events.summed(trial.lost, margin=1) > 0)
         | after_gap[events.first]
         | after_gap[events.stop],
@@ -113,7 +113,7 @@ def trial_measures(
         "samples": len(trial),
         "duration_ms": np.ptp(trial.timestamp_ms) + 1000 / trial.rate_hz,
         RATE: trial.rate_hz,
-        "loss": trial.lost.mean(),
+        "loss": measure_loss(trial),
         f"noise_{unit}": measure_noise([trial]),
     }
     for name in classes:

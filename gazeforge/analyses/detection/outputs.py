@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gazeforge.analyses.detection.answers import Answer
+from gazeforge.analyses.detection.loss import name_lost_samples, with_loss_in_time
 from gazeforge.analyses.detection.measures import event_measures, trial_measures
 from gazeforge.analyses.detection.tidying import TrialEvents, tidied
 from gazeforge.detectors.interface import Labelling
@@ -31,7 +32,11 @@ class Tables(NamedTuple):
 
 
 def make_tables(
-    trials: Sequence[Trial], answer: Answer, marks: Mapping[str, str], settings: Settings
+    trials: Sequence[Trial],
+    answer: Answer,
+    marks: Mapping[str, str],
+    settings: Settings,
+    loss_label: str,
 ) -> Tables:
     """Tabulate a detector's answer.
 
@@ -40,6 +45,7 @@ def make_tables(
         answer: The answer.
         marks: The input's marks, which are passed on.
         settings: They say how events are formed.
+        loss_label: What the detector calls a sample without gaze.
 
     Returns:
         The tables.
@@ -53,9 +59,12 @@ def make_tables(
     ):
         if is_noisy:
             own[:], events = TOO_NOISY, found.relabelled(np.array(True), TOO_NOISY)
-        elif (events := tidied(found, settings)) is not found:
-            now = events.at_samples()
-            np.copyto(own, now, where=(now != found.at_samples()) & ~found.trial.lost)
+        else:
+            found = with_loss_in_time(found, loss_label)
+            name_lost_samples(own, found)
+            if (events := tidied(found, settings)) is not found:
+                now = events.at_samples()
+                np.copyto(own, now, where=(now != found.at_samples()) & ~found.trial.lost)
         measured.append(event_measures(events))
 
     samples = to_frame(trials).assign(predicted_event=categorise(labels))

@@ -21,12 +21,14 @@ from gazeforge.corpora.datasets import Dataset
 from gazeforge.errors import InputError, listing, located
 from gazeforge.files.documents import JsonObject
 from gazeforge.files.paths import AnyPath
+from gazeforge.metrics.quality import measure_noise
 from gazeforge.readers.screens import with_screen
 from gazeforge.samples.arrays import batches
 from gazeforge.samples.columns import DATA_ORIGIN, IMPORT_METHODS, LABEL, MODEL_LABELLED, RESAMPLED
 from gazeforge.samples.frames import distinct_samples, split_trials
 from gazeforge.samples.groups import group_rows
-from gazeforge.samples.noise import measure_noise
+from gazeforge.samples.screens import screens_of
+from gazeforge.samples.totals import refuse_totals_row
 from gazeforge.samples.trial import Trial
 from gazeforge.samples.units import require_pixels
 from gazeforge.schema.import_options import Screen
@@ -121,9 +123,10 @@ class DetectionRun:
                 raise InputError(
                     f"--like decides the detector and its settings. Leave out {listing(decided)}."
                 )
-            given["models"] = [self.winner.entry]
+            given = {**self.winner.settings, **given, "models": [self.winner.entry]}
         self.request = Request.of(given, settings_offered(DETECTION), defaults_of(DETECTION))
-        training = [TrainingData.load(dataset, self.request.settings) for dataset in datasets]
+        load = self.winner.training_data if self.winner else TrainingData.load
+        training = [load(dataset, self.request.settings) for dataset in datasets]
         if self.winner and any(self.winner.annotator in t.data.references for t in training):
             given = {"annotator": self.winner.annotator, **given}
             self.request = Request.of(given, settings_offered(DETECTION))
@@ -148,13 +151,13 @@ class DetectionRun:
             if name in frame and frame[name].notna().any():
                 marks[name] = str(frame[name].dropna().iloc[0])
         with located(path):
+            if IMPORT_METHODS not in frame:
+                refuse_totals_row(frame)
             trials = split_trials(group_rows(frame))
             if IMPORT_METHODS not in frame or self.screen.screen_px:
                 require_pixels(frame)
-            if self.winner:
-                for trial in trials:
-                    self.winner.require_rate(trial.rate_hz)
-            return Recordings(path, sha256, trials, marks, self.labeller.jobs(trials))
+            given = self.winner.as_scored(trials, screens_of(frame)) if self.winner else trials
+            return Recordings(path, sha256, trials, marks, self.labeller.jobs(given))
 
     def label(self, prepared: Iterable[Recordings]) -> Iterator[Tables]:
         """Label some tables, and add them to `inputs`.
@@ -173,8 +176,12 @@ class DetectionRun:
     def _finish(self, recordings: Recordings, answers: Iterable[Answer]) -> Tables:
         path, sha256, trials, marks, _ = recordings
         with located(path):
-            answer = self.labeller.joined(answers)
-            tables = make_tables(trials, answer, marks, self.labeller.settings)
+            labeller = self.labeller
+            unresolved = {} if self.winner else labeller.unresolved(trials)  # That was scored so.
+            answer = labeller.joined(answers, unresolved)
+            tables = make_tables(
+                trials, answer, marks, labeller.settings, labeller.track_loss_label
+            )
         events = tables.events
         noisy = ["/".join(t.key) for t, flag in zip(trials, answer.too_noisy, strict=True) if flag]
         record = LabelledInput(
@@ -188,6 +195,7 @@ class DetectionRun:
             noise_unit=unit_of(trials[0]),
             median_fixation_ms=events["duration_ms"][events[LABEL] == FIXATION].median(),
             too_noisy=noisy or None,
+            unresolved=unresolved or None,
             windows=self.labeller.model.windows(trials),
         )
         self.inputs.append(record)
@@ -199,7 +207,9 @@ class DetectionRun:
         record = Provenance(
             label_origin=MODEL_LABELLED,
             model=self.labeller.model.record,
-            protocol=self.labeller.settings.flat(settings_used(DETECTION, methods)),
+            protocol=self.labeller.settings.flat(
+                [*settings_used(DETECTION, methods), "max_noise_deg"]
+            ),
             like_report_sha256=self.winner.fingerprint if self.winner else None,
             training=self.labeller.training_record(),
             methods=dict(sorted(methods.items())),

@@ -52,6 +52,18 @@ class TrialEvents:
         """True for each event that starts where the one before it ends."""
         return self.start_ms == np.append(np.nan, self.end_ms)[:-1]
 
+    @cached_property
+    def loss(self) -> Array:
+        """The share of each event's samples that have no gaze, where missing rows count too."""
+        timeline = self.timeline.centred()
+        gap_ms = np.where(timeline.after_break[1:], timeline.start_ms[1:] - timeline.end_ms[:-1], 0)
+        gaps = np.flatnonzero(gap_ms > 0)
+        event = np.searchsorted(self.start_ms, timeline.end_ms[gaps] + gap_ms[gaps] / 2) - 1
+        missing = (
+            np.bincount(event.clip(0), gap_ms[gaps], len(self.labels)) * self.trial.rate_hz / 1000
+        )
+        return ratio(self.summed(self.trial.lost) + missing, self.stop - self.first + missing)
+
     def summed(self, values: Array, margin: int = 0) -> Array:
         """Add up over each event.
 

@@ -19,7 +19,7 @@ from gazeforge.analyses.one_thread import one_thread
 from gazeforge.detectors.classifier import excerpts
 from gazeforge.detectors.interface import Task
 from gazeforge.errors import InputError
-from gazeforge.samples.noise import measure_noise
+from gazeforge.metrics.quality import measure_noise
 from gazeforge.samples.rates import same_rate
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.methods import Method, Setting, number
@@ -37,7 +37,7 @@ METHOD = Method(
             name="max_noise_deg",
             kind=number(0.1, 20),
             default=3.0,
-            help="Noise that a learned model is trained for. `detect` labels no noisier trial.",
+            help="`detect` labels no noisier trial. A learned model is trained for this much.",
         ),
     ),
 )

@@ -50,6 +50,8 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
         column: frame[column].astype("category").map(spreadsheet_text, na_action="ignore")
         for column in frame.select_dtypes(exclude=["number", "bool"])
     }
+    for column in frame.select_dtypes(["bool", "boolean"]):  # The one spelling for R and pandas.
+        guarded[column] = frame[column].map({True: "TRUE", False: "FALSE"})
     table = pa.Table.from_pandas(frame.assign(**guarded), preserve_index=False)
     is_tsv = name.endswith((".tsv", ".tsv.gz"))
     options = arrow_csv.WriteOptions(delimiter="\t" if is_tsv else ",")

@@ -1,0 +1,66 @@
+"""How much of a recording is lost, and how noisy the rest is.
+
+Noise is the root mean square of the distance between successive samples (RMS-S2S) where the eye is
+still, taken over short windows. The median window stands for a recording.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gazeforge.metrics.segmentation import Timeline
+from gazeforge.samples.arrays import Array, ratio
+from gazeforge.samples.trial import Trial
+from gazeforge.schema.methods import Method
+from gazeforge.schema.settings import Scoring
+
+METHOD_VERSION = 1
+METHOD = Method(name="data-quality", version=METHOD_VERSION)
+
+WINDOW_MS = 200.0
+MOVING_STEPS = 4  # Times the median step. White noise passes that once in 65,000 steps.
+
+
+def measure_loss(trial: Trial) -> float:
+    """Measure loss in time, since a tracker may write few rows or none while it has no eye.
+
+    Args:
+        trial: The recording.
+
+    Returns:
+        The share of its duration that no sample with gaze covers.
+    """
+    timeline = Timeline.of_trials([trial], Scoring().max_gap_factor)
+    seen_ms = (timeline.end_ms - timeline.start_ms)[~trial.lost].sum()
+    return max(float(1 - seen_ms / (timeline.end_ms[-1] - timeline.start_ms[0])), 0)
+
+
+def measure_noise(trials: Iterable[Trial]) -> float | None:
+    """Measure a recording's noise.
+
+    Args:
+        trials: The recording.
+
+    Returns:
+        The median window's RMS distance, in the unit of `Trial.position`; None if all is lost.
+    """
+    rms = np.concatenate([_rms_by_window(trial) for trial in trials])
+    return float(np.median(rms)) if len(rms) else None
+
+
+def _rms_by_window(trial: Trial) -> Array:
+    steps = _still_steps(trial)
+    width = max(trial.rows_in(WINDOW_MS), 1)
+    whole = steps[: len(steps) // width * width].reshape(-1, width)
+    known = np.isfinite(whole).sum(axis=1)
+    return np.sqrt(ratio(np.nansum(whole**2, axis=1), known))[4 * known > width]
+
+
+def _still_steps(trial: Trial) -> Array:
+    """Each step's length, and NaN in and beside a saccade. Repeated positions set no scale."""
+    steps = trial.distance(slice(None, -1), slice(1, None))
+    moved = steps[steps > 0]
+    if not len(moved):
+        return steps
+    is_moving = np.pad(steps > MOVING_STEPS * np.median(moved), 1)
+    return np.where(is_moving[:-2] | is_moving[1:-1] | is_moving[2:], np.nan, steps)
