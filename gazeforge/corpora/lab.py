@@ -196,7 +196,7 @@ def analysed_part(table: Path, specifications: Iterable[JsonObject]) -> bytes:
         frame = _of_coded_trials(_read(table, spec)[0])
         headers = {name: header for header, name in spec.column_map.items()}
         columns |= {headers.get(name, name): frame[name] for name in frame}
-    kept = pd.DataFrame(columns)
+    kept = pd.DataFrame(dict(sorted(columns.items())))
     for name in kept.select_dtypes("category"):
         kept[name] = kept[name].astype("str")  # A category would keep the values of dropped rows.
     file = io.BytesIO()

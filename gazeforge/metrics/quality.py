@@ -53,14 +53,15 @@ def _rms_by_window(trial: Trial) -> Array:
     width = max(trial.rows_in(WINDOW_MS), 1)
     whole = steps[: len(steps) // width * width].reshape(-1, width)
     known = np.isfinite(whole).sum(axis=1)
-    return np.sqrt(ratio(np.nansum(whole**2, axis=1), known))[4 * known > width]
+    return np.sqrt(ratio(np.nansum(whole**2, axis=1), known))[known > max(width / 4, 2)]
 
 
 def _still_steps(trial: Trial) -> Array:
-    """Each step's length, and NaN in and beside a saccade. Repeated positions set no scale."""
+    """Each step's length, and NaN in and beside a saccade. Many trackers repeat positions."""
     steps = trial.distance(slice(None, -1), slice(1, None))
-    moved = steps[steps > 0]
-    if not len(moved):
+    known = steps[np.isfinite(steps)]
+    if not known.any():
         return steps
-    is_moving = np.pad(steps > MOVING_STEPS * np.median(moved), 1)
+    usual = min(np.median(known[known > 0]), np.quantile(known, 0.8))
+    is_moving = np.pad(steps > MOVING_STEPS * usual, 1)
     return np.where(is_moving[:-2] | is_moving[1:-1] | is_moving[2:], np.nan, steps)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -146,6 +147,7 @@ def _import_files(
         tables = {name: Path(path) for name, path in labels.items()}
     else:
         tables = name_annotators((file_stem(path), path) for path in files_in(labels))
+    files = files if isinstance(files, str | PathLike) else list(files)
     # Labels and an earlier import may lie in a subfolder of the exports.
     not_gaze = {Path(path).resolve() for path in (*tables.values(), *([output] if output else ()))}
     named = {Path(path).resolve() for path in files_in(files)}

@@ -79,9 +79,7 @@ def test_psos_are_answered_only_where_they_can_be_seen(rate_hz, noise_deg, optio
         def label(self, trials):
             return [np.resize(np.repeat(self.classes, 10), len(trial)) for trial in trials]
 
-    found = label_gaze(
-        at_rest(noise_deg, rate_hz), detectors={"W": Wobbly()}, models="W", **options, **SCREEN
-    )
+    found = label_gaze(at_rest(noise_deg, rate_hz), models=[Wobbly()], **options, **SCREEN)
     assert ("pso" in {*found.events["event_label"]}) == has_pso
 
 
@@ -90,7 +88,7 @@ def test_a_reference_on_which_a_constant_answer_would_win_is_refused():
     options = {**QUICK, "models": "I-VT", "annotator": "a"}
     with pytest.raises(GazeForgeError, match="only ever answers 'fixation' would win"):
         gazeforge.run_benchmark((table, SPEC), **options)
-    assert gazeforge.run_benchmark((table, SPEC | {"label_map": {"undefined": "other"}}), **options)
+    assert gazeforge.run_benchmark((table.replace("undefined", "other"), SPEC), **options)
 
 
 def frozen(tmp_path, table, spec=SPEC, **options):

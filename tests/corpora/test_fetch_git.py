@@ -134,7 +134,7 @@ def test_a_plain_web_server_cannot_keep_git_busy(tmp_path, monkeypatch):
     with serving(partial(Files, directory=tmp_path / "served")) as httpd:
         httpd.allowed = 50
         with pytest.raises(gazeforge.GazeForgeError, match="Could not fetch"):
-            gazeforge.fetch_corpus("irf", tmp_path / "out", mirror=f"{httpd.url}/mirror.git")
+            gazeforge.fetch_lund2013(tmp_path / "out", mirror=f"{httpd.url}/mirror.git")
     assert httpd.requests < 50 and not git_processes()
 
 
@@ -155,7 +155,7 @@ def test_a_server_that_drips_is_given_up(tmp_path, monkeypatch, ending):
     monkeypatch.setattr(fetch, "WAITS_S", ())
     monkeypatch.setattr(git_source, "time_limit_s", lambda _: 1)
     with serving(Dripping) as httpd, pytest.raises(gazeforge.GazeForgeError, match="after 1 s"):
-        gazeforge.fetch_corpus("irf", tmp_path / "out", mirror=f"{httpd.url}/mirror{ending}")
+        gazeforge.fetch_lund2013(tmp_path / "out", mirror=f"{httpd.url}/mirror{ending}")
     assert not git_processes()
 
 

@@ -143,8 +143,13 @@ def test_bids_inherits_its_sidecars_and_comes_back_as_events_files(cli, tmp_path
     assert data["stimulus_type"][2:].tolist() == ["a.png"] * 8 + ["b.png"] * 10
     flags = ["--models", "I-VT", "--ivt-threshold-deg-s", 50, "--output", tmp_path / "out"]
     assert cli("detect", tmp_path / "table.csv", *flags, "--bids").code == 0
-    events = pd.read_csv(tmp_path / "out/bids/sub-01_task-view_desc-gazes3_events.tsv", sep="\t")
-    assert events.iloc[0, :3].to_dict() == {
+    file = (
+        tmp_path / "out/bids/sub-01/beh/sub-01_task-view_run-3_recording-eye1_physioevents.tsv.gz"
+    )
+    events = pd.read_csv(
+        file, sep="\t", usecols=[0, 1, 2], names=["onset", "duration", "trial_type"]
+    )
+    assert events.iloc[0].to_dict() == {
         "onset": 0.4,
         "duration": 0.475,
         "trial_type": "fixation",

@@ -71,8 +71,8 @@ def test_samples_blocks_rate_loss_and_screen(real_data, entries, folder):
         )
         if sum(sizes) > 100:  # The shorter files were thinned.
             assert longest["rate_hz"] == pytest.approx(rate_hz, rel=0.02)
-        lost = sum(trial["loss"] * trial["samples"] for trial in found.trials)
-        assert round(lost) == next((expected[key] for key in LOSS if key in expected), 0)
+        lost = found.data.drop_duplicates(["trial_id", "timestamp_ms"])["x_px"].isna().sum()
+        assert lost == next((expected[key] for key in LOSS if key in expected), 0)
         is_head_mounted = folder.startswith(("pupil", "smi"))
         assert ("azimuth_deg" in found.data) == is_head_mounted
         screen = found.data.filter(regex="^screen_.*_px").iloc[0].tolist()

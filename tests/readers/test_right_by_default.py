@@ -1,4 +1,4 @@
-"""Made-up inputs that could be read wrongly without any error: codes, folders, totals and shifts."""
+"""Made-up inputs that could be misread without any error: codes, folders, totals and shifts."""
 
 import gzip
 import json

@@ -151,8 +151,8 @@ class Condition:
             raise InputError(
                 f"The reference has next to nothing scored between its events of {name!r}, so a "
                 f"detector that only ever answers {name!r} would win. Give what lies between them "
-                "a class that is scored: import with --uncovered-label other, or in a "
-                'specification write "label_map": {"undefined": "other"}.'
+                "a class that is scored: import with --uncovered-label other, or write other there "
+                "in a ready table."
             )
 
     def fold_of(self, trial: Trial) -> int:
