@@ -46,7 +46,11 @@ def init(
     ] = None,
 ) -> None:
     """Make a project for your own recordings."""
+    is_new = table or not (folder / "dvc.yaml").exists()
     gazeforge.init_project(folder, annotators=annotators, table=table)
+    if not is_new:
+        print(f"The project in {folder.resolve()} is up to date. Run `dvc repro`, and commit.")
+        return
     ready = [path.with_suffix("") for path in folder.glob("data/*.dvc")]
     first = f"Look over {ready[0]}: it is analysed as it is." if ready else _COPY_EXPORTS
     print(_NEXT_STEPS.format(folder=folder, first=first))

@@ -6,6 +6,7 @@ anonymous downloads of single files.
 """
 
 import os
+import re
 import ssl
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -121,6 +122,8 @@ def _obtain(
 ) -> Iterator[tuple[PinnedFile, bytes]]:
     try:
         if origin.endswith(".git"):
+            if files and origin.lower().startswith(("http://", "https://")):
+                _require_git_server(origin)
             for batch in git_source.batches(files):
                 yield from zip(batch, _from_git(batch, origin), strict=True)
         elif origin.lower().startswith(("http://", "https://")):
@@ -134,6 +137,16 @@ def _obtain(
             f"{error} Run again to resume, or name a sound copy of the files with --mirror or "
             f"{MIRROR_VARIABLE}."
         ) from None
+
+
+def _require_git_server(url: str) -> None:
+    """From a plain web server, Git would ask for each object, and for every pack that is listed."""
+    try:
+        greeting = _get(f"{url}/info/refs?service=git-upload-pack", 64)
+    except (OSError, HTTPException, ValueError):
+        return  # Git may have the credentials or the proxy, and otherwise says what is wrong.
+    if not re.match(rb"[0-9a-f]{4}(# service=|version )", greeting):
+        raise FetchError(f"Could not fetch from {url}: it is a plain web server, and not Git's.")
 
 
 def _from_git(files: Sequence[PinnedFile], url: str) -> list[bytes]:

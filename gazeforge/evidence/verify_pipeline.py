@@ -29,6 +29,7 @@ from gazeforge.files.documents import MAX_JSON_BYTES, mismatches
 from gazeforge.files.hashes import digest, dvc_folder_hash, file_digest, has_text_digest
 from gazeforge.files.paths import is_litter
 from gazeforge.schema.params import PARAMS
+from gazeforge.schema.plans import LABELS
 
 _TEMPLATE = re.compile(r"\$\{[^}]*\}")
 _IF_MEANT = "If you meant that, run `dvc repro`."
@@ -67,6 +68,8 @@ class LockAudit:
         for name, record in stage.tracked.items():
             # Our own source text makes nothing stale, even where a pipeline lists it.
             if name in vouched or name.startswith("gazeforge/"):
+                continue
+            if name == LABELS and not record.digest:  # A push to a cloud-versioned remote drops it.
                 continue
             self._require_as_made(record)
             unpulled = [f for f in tracked_in(self.project.path(name)) if not f.exists()]

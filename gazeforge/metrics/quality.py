@@ -5,19 +5,20 @@ still, taken over short windows. The median window stands for a recording.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from gazeforge.metrics.segmentation import Timeline
-from gazeforge.samples.arrays import Array, ratio
+from gazeforge.samples.arrays import Array, changes, ratio, runs
 from gazeforge.samples.trial import Trial
 from gazeforge.schema.methods import Method
-from gazeforge.schema.settings import Scoring
 
 METHOD_VERSION = 1
 METHOD = Method(name="data-quality", version=METHOD_VERSION)
 
 WINDOW_MS = 200.0
+MISSING_ROW_STEPS = 1.75  # A step of so many periods has skipped a sample.
 MOVING_STEPS = 4  # Times the median step. White noise passes that once in 65,000 steps.
 
 
@@ -30,7 +31,12 @@ def measure_loss(trial: Trial) -> float:
     Returns:
         The share of its duration that no sample with gaze covers.
     """
-    timeline = Timeline.of_trials([trial], Scoring().max_gap_factor)
+    # Rows that are missing all along lower the rate, but not the usual step. Whole milliseconds
+    # would blur a step of under four.
+    step_ms = float(np.median(np.diff(trial.timestamp_ms))) if len(trial) > 1 else 0
+    if not trial.is_uneven and 4 <= step_ms < 900 / trial.rate_hz:
+        trial = replace(trial, rate_hz=1000 / step_ms)
+    timeline = Timeline.of_trials([trial], MISSING_ROW_STEPS)
     seen_ms = (timeline.end_ms - timeline.start_ms)[~trial.lost].sum()
     return max(float(1 - seen_ms / (timeline.end_ms[-1] - timeline.start_ms[0])), 0)
 
@@ -63,5 +69,9 @@ def _still_steps(trial: Trial) -> Array:
     if not known.any():
         return steps
     usual = min(np.median(known[known > 0]), np.quantile(known, 0.8))
-    is_moving = np.pad(steps > MOVING_STEPS * usual, 1)
-    return np.where(is_moving[:-2] | is_moving[1:-1] | is_moving[2:], np.nan, steps)
+    is_long = np.pad(steps > MOVING_STEPS * usual, 1)
+    is_moving = is_long[:-2] | is_long[1:-1] | is_long[2:]
+    first, stop = runs(changes(is_moving))
+    # A saccade gets somewhere. Gaze that jumps away and comes back is noise.
+    comes_back = trial.distance(first, stop) < np.add.reduceat(steps, first) / 2
+    return np.where(is_moving & ~np.repeat(comes_back, stop - first), np.nan, steps)

@@ -24,23 +24,30 @@ REMEDY = (
 )
 
 
-def small_offset_ms(boundaries: Sequence[tuple[Trial, Array]]) -> float:
+def small_offset_ms(
+    intervals: Sequence[tuple[Trial, Array, Array]], *, are_inclusive: bool
+) -> float:
     """Find out whether times were cut to whole milliseconds, or all miss their samples alike.
 
     Args:
-        boundaries: Each trial, with the starts and ends of its intervals.
+        intervals: Each trial, with the starts and the ends of its intervals.
+        are_inclusive: Whether an end is the time of an interval's last sample.
 
     Returns:
         What to add to the times, so that each is nearest to the sample that it stands for.
     """
-    misses_ms = np.concatenate([_misses_ms(trial, times) for trial, times in boundaries])
+    boundaries = [(trial, np.append(start, end)) for trial, start, end in intervals]
     shifts_ms = [0.0]
     if all((np.abs(times - times.round()) < 1e-6).all() for _, times in boundaries):
         # A little under a half, or a sample on a whole millisecond is claimed from both sides.
         shifts_ms += [0.495, -0.495]
-    # Times that lie midway between the samples are meant to.
-    if abs(np.median(misses_ms)) < 250 / max(trial.rate_hz for trial, _ in boundaries):
-        shifts_ms.append(float(np.median(misses_ms)))
+    # Times midway between the samples are meant to lie there, unless a period parts the intervals.
+    period_ms = 1000 / max(trial.rate_hz for trial, _ in boundaries)
+    gaps_ms = np.concatenate([start[1:] - end[:-1] for _, start, end in intervals])
+    are_parted = 2 * np.count_nonzero(np.abs(gaps_ms / period_ms - 1) < 0.5) > len(gaps_ms)
+    reach = (0.75 if are_parted else 0.45) if are_inclusive else 0.25
+    misses_ms = np.median(np.hstack([_misses_ms(*both) for both in boundaries]), axis=1).tolist()
+    shifts_ms += [miss for miss in sorted(misses_ms, key=abs) if abs(miss) < reach * period_ms]
 
     def share_on_samples(shift_ms: float) -> float:
         hits = []
@@ -69,7 +76,9 @@ def nearest_rows(trial: Trial, times_ms: Array) -> Array:
 
 
 def _misses_ms(trial: Trial, times_ms: Array) -> Array:
-    return trial.timestamp_ms[nearest_rows(trial, times_ms)] - times_ms
+    """How far the sample before each time is, and the one after."""
+    after = np.searchsorted(trial.timestamp_ms, times_ms)
+    return trial.timestamp_ms.take([after - 1, after], mode="clip") - times_ms
 
 
 def require_within(trial: Trial, start_ms: Array, end_ms: Array) -> None:
@@ -88,13 +97,16 @@ def require_within(trial: Trial, start_ms: Array, end_ms: Array) -> None:
         )
 
 
-def best_shift_ms(painted: Sequence[tuple[Trial, Array]], *, is_vouched_for: bool) -> float | None:
+def best_shift_ms(
+    painted: Sequence[tuple[Trial, Array]], moved_ms: float, *, is_vouched_for: bool
+) -> float | None:
     """Find when labels' brief events fit the gaze's fast movements best, and refuse a clear miss.
 
     Each trial is judged by itself, and then all of one rate together.
 
     Args:
         painted: One annotator's trials, each with the number of each sample's label.
+        moved_ms: What `small_offset_ms` has added to their times already.
         is_vouched_for: Whether the user has named their clock, so that nothing is refused.
 
     Returns:
@@ -104,7 +116,7 @@ def best_shift_ms(painted: Sequence[tuple[Trial, Array]], *, is_vouched_for: boo
     for trial, codes in painted:
         fit = _fit_by_lag(trial, codes)
         if not is_vouched_for:
-            _require_no_better_lag(fit, describe(trial.key))
+            _require_no_better_lag(fit, describe(trial.key), moved_ms)
         by_rate.setdefault(round(np.log(trial.rate_hz) * 4), []).append(fit)
     pooled = []
     for fits in by_rate.values():
@@ -114,10 +126,10 @@ def best_shift_ms(painted: Sequence[tuple[Trial, Array]], *, is_vouched_for: boo
             margin = (len(together.hits) - len(own)) // 2
             together.hits[margin : margin + len(own)] += own
         if not is_vouched_for:
-            _require_no_better_lag(together, "its trials")
+            _require_no_better_lag(together, "its trials", moved_ms)
         pooled.append(together)
     largest = max(pooled, key=lambda fit: fit.events)
-    return largest.best_lag * 1000 / largest.rate_hz if largest.events else None
+    return moved_ms + largest.best_lag * 1000 / largest.rate_hz if largest.events else None
 
 
 class _Fit(NamedTuple):
@@ -146,7 +158,7 @@ def _fit_by_lag(trial: Trial, codes: Array) -> _Fit:
     return _Fit(hits, int(brief.sum()), int(is_brief.sum()), trial.rate_hz)
 
 
-def _require_no_better_lag(fit: _Fit, name: str) -> None:
+def _require_no_better_lag(fit: _Fit, name: str, moved_ms: float) -> None:
     share = fit.hits / max(fit.samples, 1)
     shift_ms = (np.arange(len(share)) - len(share) // 2) * 1000 / fit.rate_hz
     as_given = share[np.abs(shift_ms) <= max(TOLERATED_MS, 1000 / fit.rate_hz + 1)].max()
@@ -159,6 +171,6 @@ def _require_no_better_lag(fit: _Fit, name: str) -> None:
     if is_far_off or is_just_off:
         raise InputError(
             f"the intervals of {name} fit the gaze clearly better when they are moved by "
-            f"{fit.best_lag * 1000 / fit.rate_hz:+.0f} ms. {REMEDY} If they are right, say so with "
-            "--label-clock trial."
+            f"{moved_ms + fit.best_lag * 1000 / fit.rate_hz:+.0f} ms. {REMEDY} If they are right, "
+            "say so with --label-clock trial."
         )

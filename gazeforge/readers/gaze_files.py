@@ -12,10 +12,11 @@ from gazeforge.files.tables.reading import SHEET
 from gazeforge.readers.head_mounted import HEAD_MOUNTED, with_angles
 from gazeforge.readers.names import participant_in, require_people
 from gazeforge.readers.places import Place
-from gazeforge.readers.screens import in_pixels, with_screen
-from gazeforge.samples.columns import ANGLES, CLOCK_KIND, IDS, VENDOR_EVENT
+from gazeforge.readers.screens import PIXELS, in_pixels, with_screen
+from gazeforge.samples.columns import ANGLES, CLOCK_KIND, GAZE, IDS, VENDOR_EVENT
 from gazeforge.samples.frames import constant
 from gazeforge.samples.labels import categorise
+from gazeforge.samples.loss_codes import LossTally
 from gazeforge.samples.totals import refuse_totals_row
 from gazeforge.samples.units import refuse_centred, require_pixel_unit
 from gazeforge.schema import registry
@@ -57,7 +58,7 @@ def read_gaze_file(
     """
     frame = registry.module_of(reader).read(path, options)
     is_head_mounted = frame.attrs.pop(HEAD_MOUNTED, False) or options.camera_fov_deg
-    notes = [f"{path.name}: {note}" for note in frame.attrs.pop(NOTES, [])]
+    notes = [f"{place.paths[0]}: {note}" for note in frame.attrs.pop(NOTES, [])]
     if frame["x_px"].isna().all():
         raise InputError(f"{path} has no valid sample: gaze is lost on all its rows. Leave it out.")
     if options.vendor_events and VENDOR_EVENT not in frame:
@@ -93,7 +94,8 @@ def read_gaze_file(
         if place.participant is None:
             raise InputError(
                 f"{path} does not say who was recorded: that could be its folder or its name. Give "
-                "--participant-pattern '^([^/]+)/' for the first folder, or '^[^.]+' for the name."
+                "--participant-pattern '^([^/]+)/' for the first folder, '^[^.]+' for the name, or "
+                "'^[^/]+/[^.]+' for both."
             )
         guessed = [place.participant]
         if len(sheets.categories) > 1:
@@ -110,6 +112,12 @@ def read_gaze_file(
     else:
         frame = with_screen(frame, options, path)
         frame = in_pixels(frame, options.gaze_unit or "px", options.gaze_origin, path)
+        if set(PIXELS) <= set(frame):
+            loss = LossTally(())
+            frame["x_px"], frame["y_px"] = loss.mask_held(
+                *(frame[n].to_numpy() for n in (*GAZE[1:], *PIXELS))
+            )
+            notes += [f"{place.paths[0]}: {note}" for note in loss.notes()]
     if CLOCK_KIND in frame:
         notes.append(f"{path.name}: its clock is uneven, and the rate is its mean.")
     if is_table and not options.gaze_unit:

@@ -131,7 +131,8 @@ def _join(
             f"none of its trials ({listing(found.unknown_trials, 3)}) is among the imported ones "
             f"({listing(found.skipped_trials, 3)}). Use the same trial ids."
         )
-    shift_ms = clocks.small_offset_ms([(t, np.append(start[span], end[span])) for t, span in coded])
+    intervals = [(trial, start[span], end[span]) for trial, span in coded]
+    shift_ms = clocks.small_offset_ms(intervals, are_inclusive=options.label_ends == "inclusive")
     start, end = start + shift_ms, end + shift_ms
     labels, uncovered = groups.labels(LABEL), clean_label(options.uncovered_label)
     names = sorted({*labels.categories, uncovered, UNCODED})
@@ -156,7 +157,9 @@ def _join(
         on_samples[nearest[is_free]] = codes[span][~covers][is_free]
         found.empty_intervals += int((~is_free).sum())
         painted.append((trial, on_samples))
-    found.best_shift_ms = clocks.best_shift_ms(painted, is_vouched_for=bool(options.label_clock))
+    found.best_shift_ms = clocks.best_shift_ms(
+        painted, shift_ms, is_vouched_for=bool(options.label_clock)
+    )
     found.labels = _with_gaps_filled(painted, names, options)
     for trial, _ in coded:
         found.coded_seconds += (found.labels[trial.key] != UNCODED).sum() / trial.rate_hz

@@ -25,20 +25,21 @@ _COUNTER = rf"([\W_]|all_gaze|samples|s\d+|{_REPEAT})*+"
 _HARMLESS = re.compile(rf"{_COUNTER}(\d{{1,3}}(?!\d){_COUNTER}){{0,2}}", re.IGNORECASE)
 
 
-def names_a_person(name: str) -> bool:
-    """Tell a name that begins with a participant's id.
+def person_in(name: str) -> str:
+    """Find the participant's id that a name begins with.
 
     Args:
         name: A file's or a folder's.
 
     Returns:
-        Whether it does, as P01, sub-03 and person2_reading do.
+        Such as P01 for P01_day2, or nothing.
     """
-    return bool(_PERSON.match(name.lower()))
+    found = _PERSON.match(name.lower())
+    return name[: found.end()] if found else ""
 
 
 def names_an_occasion(name: str) -> bool:
-    """Tell a folder that gathers people by when, where or how they were recorded.
+    """Tell a folder that gathers recordings by when they were made.
 
     Args:
         name: Its name.
@@ -46,7 +47,19 @@ def names_an_occasion(name: str) -> bool:
     Returns:
         Whether it does, as wave2, pre and 2026-03-02 do.
     """
-    return bool(_BATCH.match(name.lower()) or _OCCASION.fullmatch(name.lower()))
+    return bool(_OCCASION.fullmatch(name.lower()) or re.fullmatch(r"wave[\W_]*\d+", name.lower()))
+
+
+def names_a_group(name: str) -> bool:
+    """Tell a folder that gathers several people.
+
+    Args:
+        name: Its name.
+
+    Returns:
+        Whether it does, as batch2 and site_A do, and any occasion.
+    """
+    return names_an_occasion(name) or bool(_BATCH.match(name.lower()))
 
 
 def participant_in(pattern: str, *names: str) -> str:

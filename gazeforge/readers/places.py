@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gazeforge.files.paths import file_stem
 from gazeforge.files.text import as_text
-from gazeforge.readers.names import names_a_person, names_an_occasion
+from gazeforge.readers.names import names_a_group, names_an_occasion, person_in
 
 _COUNTS_TRIALS = re.compile(r"(?i)(trial|block|run|t|rec|recording|session)?[\W_]*\d+")
 
@@ -49,18 +49,20 @@ def places_of(files: Sequence[Path]) -> list[Place]:
         stem = file_stem(path)
         folders = list(map(as_text, path.parent.parts[len(top.parts) :]))
         relative = "/".join([*folders, as_text(path.name)])
-        people = [name for name in folders if names_a_person(name)]
-        if not folders and names_a_person(top.name) and _COUNTS_TRIALS.fullmatch(stem):
-            people = folders = [as_text(top.name)]
-        who: str | None = stem.removesuffix("_all_gaze")
-        if people:
-            agrees = people[-1].casefold() in stem.casefold() or not names_a_person(stem)
-            who = people[-1] if agrees else None
-        elif not all(map(names_an_occasion, folders)):
-            # In anna/1.csv and anna/2.csv, only the lab knows whether anna is a person or a group.
-            is_alone = stems[stem] == 1 and in_folder[path.parent] == 1
-            who = who if is_alone or names_a_person(stem) else None
-        needs_prefix = stems[stem] > 1 or (people and people[-1].casefold() not in stem.casefold())
+        if not folders and person_in(top.name) and _COUNTS_TRIALS.fullmatch(stem):
+            folders = [as_text(top.name)]
+        person = next(filter(None, map(person_in, reversed(folders))), "")
+        is_in_name = bool(person) and person.casefold() in stem.casefold()
+        if person:  # S1 may be a session.
+            is_open = person_in(stem) or re.match(r"(?i)s\W?\d", person)
+            is_sure = is_in_name or not is_open or bool(_COUNTS_TRIALS.fullmatch(stem))
+        elif stems[stem] > 1:
+            is_sure = all(map(names_an_occasion, folders))
+        else:  # In anna/1.csv and anna/2.csv, only the lab knows if anna is a person or a group.
+            is_alone = in_folder[path.parent] == 1
+            is_sure = is_alone or bool(person_in(stem)) or all(map(names_a_group, folders))
+        who = (person or stem.removesuffix("_all_gaze")) if is_sure else None
+        needs_prefix = stems[stem] > 1 or (person and not is_in_name)
         prefix = "".join(f"{name}_" for name in folders) if needs_prefix else ""
-        places.append(Place((relative, f"{top.name}/{relative}"), who, prefix, bool(people)))
+        places.append(Place((relative, f"{top.name}/{relative}"), who, prefix, bool(person)))
     return places

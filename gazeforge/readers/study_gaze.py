@@ -67,8 +67,8 @@ def read_gaze(paths: Sequence[Path], options: ImportOptions, resources: Resource
         )
         for (path, reader), place in zip(recordings, places, strict=True)
     ]
-    for (path, reader), file in zip(
-        recordings, run_jobs("Reading", jobs, resources, [__name__]), strict=True
+    for (path, reader), place, file in zip(
+        recordings, places, run_jobs("Reading", jobs, resources, [__name__]), strict=True
     ):
         gaze.readers.add(reader.name)
         rows = file.frame
@@ -78,7 +78,10 @@ def read_gaze(paths: Sequence[Path], options: ImportOptions, resources: Resource
         _require_new(path, file.frame, trials, origin)
         if len(recordings) > 1 and trials[0].stimulus_type == CALIBRATION and EXPORT_CLOCK in rows:
             raise InputError(f"{path} holds nothing but a calibration. Leave it out.")
-        hides_name = options.participant_pattern and not file.names_its_trials
+        is_named_apart = options.participant_pattern or (
+            place.is_named_by_folder and not reader.nested
+        )
+        hides_name = is_named_apart and not file.names_its_trials
         for trial, span in zip(trials, groups, strict=True):
             gaze.rows[trial.key] = offset + groups.order[span]
             gaze.ids[trial.key] = discreet_trial_id(trial) if hides_name else trial.trial_id

@@ -2,9 +2,9 @@
 
 from gazeforge.rendering.table import Number, Table
 from gazeforge.rendering.tables import BOUNDARY_ERRORS, number, title_of
-from gazeforge.rendering.words import BRACKETS, interval_note, rate_of, uncertainty_of
+from gazeforge.rendering.words import interval_note, rate_of, uncertainty_of
 from gazeforge.schema.limits import draft_notes
-from gazeforge.schema.metrics import AgreementMetrics, PairAgreement
+from gazeforge.schema.metrics import PairAgreement
 from gazeforge.schema.reports import AgreementReport
 
 
@@ -76,11 +76,11 @@ def directions(pair: PairAgreement) -> Table:
     return Table("directions", "Events, with each annotator as the reference", header, rows)
 
 
-def annotators(metrics: AgreementMetrics) -> Table:
+def annotators(report: AgreementReport) -> Table:
     """Tabulate each of many annotators against the others.
 
     Args:
-        metrics: Their agreement.
+        report: Their agreement.
 
     Returns:
         The table, with the closest to the majority first.
@@ -93,9 +93,11 @@ def annotators(metrics: AgreementMetrics) -> Table:
             Number(row.majority_kappa, row.majority_kappa_ci),
             Number(row.majority_event_f1, row.majority_event_f1_ci),
         ]
-        for row in sorted(metrics.annotators, key=lambda row: -(row.majority_kappa or 0))
+        for row in sorted(report.metrics.annotators, key=lambda row: -(row.majority_kappa or 0))
     ]
     header = ["Annotator", "Mean kappa", "Mean event F1", "Majority: kappa", "Majority: event F1"]
     note = "Means are over their pairs. The majority leaves them out, and its ties are not scored."
     title = "Each annotator against the others"
-    return Table("annotators", title, header, rows, note).with_brackets(BRACKETS)
+    return Table("annotators", title, header, rows, note).with_brackets(
+        interval_note(uncertainty_of(report))
+    )

@@ -21,7 +21,7 @@ def headline(report: Report) -> Iterator[Table]:
     if isinstance(report, AgreementReport):
         yield agreement_tables.agreement(report)
         if report.metrics.annotators:
-            yield agreement_tables.annotators(report.metrics)
+            yield agreement_tables.annotators(report)
     elif report.kind == SENSITIVITY:
         yield tables.sensitivity(report)
     elif report.kind == TRANSFER:

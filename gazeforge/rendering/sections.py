@@ -218,7 +218,7 @@ def _boundaries(metrics: ConditionMetrics) -> Section:
 def _agreement(report: AgreementReport) -> Section:
     table, text = agreement_tables.agreement(report), answers.agreement_answer(report)
     if len(report.pairs) > 1:
-        each = [agreement_tables.annotators(report.metrics)] if report.metrics.annotators else []
+        each = [agreement_tables.annotators(report)] if report.metrics.annotators else []
         figure = Drawing(partial(matrix_figures.pair_matrix, report), text)
         return Section("agreement", table.title, text, figure, each or [table], [table] * len(each))
     [pair] = report.pairs

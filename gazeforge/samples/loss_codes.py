@@ -5,12 +5,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from gazeforge.samples.arrays import Array
+from gazeforge.samples.arrays import Array, changes, runs
 
 OFF_ANY_SCREEN_PX = 1e6
 _IN_EITHER = (9999, -9999, 32767, -32767, -32768, 65535, 99999, -99999)
 _IN_BOTH = (-1, -99, -999)  # Real positions too, where gaze is measured from the centre.
 _SMALLEST_SCREEN_PX = (640, 480)
+_HELD_SAMPLES = 8  # Longer than a tracker repeats a position.
 
 
 def coded_loss(x: Array, y: Array) -> Array:
@@ -89,7 +90,33 @@ class LossTally:
         Returns:
             Both coordinates, NaN where gaze is lost.
         """
-        masked = mask_loss(x, y, self.sentinels)
+        return self._counted(x, y, mask_loss(x, y, self.sentinels))
+
+    def mask_held(self, x: Array, y: Array, width: Array, height: Array) -> tuple[Array, Array]:
+        """Mask any other code: a place well off the screen at which gaze stands exactly still.
+
+        Args:
+            x: Horizontal gaze, in pixels.
+            y: Vertical gaze.
+            width: The screen's, for each sample.
+            height: The same.
+
+        Returns:
+            Both coordinates, NaN where gaze is lost.
+        """
+        beyond = np.abs([x / width - 0.5, y / height - 0.5]) - 0.5
+        rows = np.flatnonzero((beyond > 0.5).any(axis=0) | (beyond > 0.02).all(axis=0))
+        if not len(rows):
+            return x, y
+        first, stop = runs(
+            changes(x[rows]) | changes(y[rows]) | changes(rows - np.arange(len(rows)))
+        )
+        places = x[rows] + 1j * y[rows]
+        lost = np.zeros(len(x), dtype=bool)
+        lost[rows] = np.isin(places, places[first[stop - first >= _HELD_SAMPLES]])
+        return self._counted(x, y, (np.where(lost, np.nan, x), np.where(lost, np.nan, y)))
+
+    def _counted(self, x: Array, y: Array, masked: tuple[Array, Array]) -> tuple[Array, Array]:
         self.samples += len(x)
         is_coded = np.isnan(masked[0]) & np.isfinite(x) & np.isfinite(y)
         places, counts = np.unique(x[is_coded] + 1j * y[is_coded], return_counts=True)

@@ -26,7 +26,7 @@ def test_ivt_needs_no_training_data_and_its_events_are_measured(cli, tmp_path):
         "fixation",
         "saccade",
         "fixation",
-        "blink",
+        "lost",
         "fixation",
     ]
     columns = ["start_ms", "end_ms", "duration_ms", "x_px", "amplitude_px", "peak_speed_px_s"]
@@ -95,14 +95,14 @@ def test_real_gazepoint_recordings_get_plausible_fixations(real_data, lund, tmp_
             pd.read_csv(tmp_path / f"out/{path.stem}.{p}.csv") for p in ("samples", "events")
         )
         assert 150 <= events.query("event_label == 'fixation'")["duration_ms"].median() <= 600
-        assert set(rows["predicted_event"][rows["x_px"].isna()]) <= {"blink"}
+        assert set(rows["predicted_event"][rows["x_px"].isna()]) <= {"blink", "lost"}
 
 
 def test_a_real_tobiis_dropouts_do_not_turn_sound_gaze_into_blinks(real_data, lund, tmp_path):
     import_recordings(real_data / "exports/tobii", tmp_path / "t.csv", format="tobii", **SCREEN)
     detect_events(tmp_path / "t.csv", tmp_path / "out", train_on=lund)
     rows = pd.read_csv(tmp_path / "out/t.samples.csv")
-    blinks = (rows["predicted_event"] == "blink").groupby(rows["x_px"].isna()).mean()
+    blinks = rows["predicted_event"].isin(["blink", "lost"]).groupby(rows["x_px"].isna()).mean()
     assert blinks[True] == 1 and blinks[False] < 0.1
 
 

@@ -74,7 +74,7 @@ def test_a_gap_in_the_clock_ends_an_event():
     table = samples("F" * 12, x_px=100.0, sampling_rate_hz=100)
     table.loc[8:, "timestamp_ms"] += 500
     events = label_gaze(table, models=[Says("F" * 12)]).events
-    assert events[["start_ms", "end_ms"]].to_numpy().tolist() == [[0, 75], [580, 615]]
+    assert events[["start_ms", "end_ms"]].to_numpy().tolist() == [[0, 75], [75, 580], [580, 615]]
     assert events["touches_loss"].all()
 
 
@@ -96,8 +96,8 @@ def test_close_fixations_merge_before_short_ones_are_given_up():
 @pytest.mark.parametrize(
     ("classes", "expected"),
     [
-        ("fixation,saccade", ["fixation", "saccade", "fixation", "blink"]),
-        ("fixation", ["fixation", "other", "fixation", "blink"]),
+        ("fixation,saccade", ["fixation", "saccade", "fixation", "lost"]),
+        ("fixation", ["fixation", "other", "fixation", "lost"]),
     ],
 )
 def test_classes_limit_what_is_answered(classes, expected):
@@ -153,4 +153,4 @@ def test_a_trial_past_the_trained_noise_is_flagged_and_not_labelled():
 def test_large_saccades_on_a_quiet_tracker_are_no_noise():
     table = study(1, annotators="a").assign(x_px=np.arange(400) // 12 % 2 * 1400.0 + 250, y_px=500)
     found = label_gaze(table, train_on=(study(annotators="a"), SPEC), models="RandomForest")
-    assert found.trials["noise_deg"][0] > 3 and not found.trials["too_noisy"][0]
+    assert found.trials["noise_deg"][0] == 0 and not found.trials["too_noisy"][0]

@@ -40,8 +40,9 @@ def test_loss_is_measured_in_time_and_is_a_blink_only_if_it_could_be():
 @pytest.mark.parametrize("model", ["Tobii-IVT", "I-VDT", "I-DT"])
 def test_a_default_threshold_inside_the_noise_is_refused_with_one_that_works(model):
     table = at_rest(noise_deg=1, rate_hz=60)
-    with pytest.raises(GazeForgeError, match="lies inside the noise") as refusal:
-        label_gaze(table, models=model, **SCREEN)
+    quiet = [at_rest(rate_hz=60).assign(participant_id=name) for name in "abc"]
+    with pytest.raises(GazeForgeError, match="inside the noise of participant 'p'") as refusal:
+        label_gaze(pd.concat([*quiet, table]), models=model, **SCREEN)
     [advised] = re.findall(r'"(.+)"', str(refusal.value))
     events = label_gaze(table, models=advised, **SCREEN).events
     assert events.query("event_label == 'fixation'")["duration_ms"].sum() > 9500

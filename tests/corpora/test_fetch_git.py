@@ -135,7 +135,7 @@ def test_a_plain_web_server_cannot_keep_git_busy(tmp_path, monkeypatch):
         httpd.allowed = 50
         with pytest.raises(gazeforge.GazeForgeError, match="Could not fetch"):
             gazeforge.fetch_lund2013(tmp_path / "out", mirror=f"{httpd.url}/mirror.git")
-    assert httpd.requests < 50 and not git_processes()
+    assert httpd.requests == 1 and not git_processes()
 
 
 def git_processes():
@@ -149,7 +149,7 @@ def test_a_server_that_drips_is_given_up(tmp_path, monkeypatch, ending):
             with suppress(OSError):
                 self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
                 for _ in range(100):
-                    self.wfile.write(b"0" * 10)
+                    self.wfile.write(b"0")
                     time.sleep(0.1)
 
     monkeypatch.setattr(fetch, "WAITS_S", ())

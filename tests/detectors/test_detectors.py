@@ -104,9 +104,10 @@ def test_windows_report_their_effective_size(asked_ms, radius, width):
 
 def test_ivt_reports_the_share_of_fast_steps_inside_fixations():
     table = TABLE.assign(event_label="fixation", x_px=np.arange(len(TABLE)) // 4 * 100.0, y_px=0.0)
+    table.loc[table.groupby(["trial_id", "annotator_id"]).head(1).index, "event_label"] = "saccade"
     options = {"models": "I-VT", "ivt_threshold_deg_s": None, "ivt_threshold_px_s": 700}
     share = compare(table, **options).metrics["ivt"]["fixation_steps_over_threshold"]
-    assert share == pytest.approx(99 / 399, abs=1e-6)
+    assert share == pytest.approx(99 / 398, abs=1e-6)
 
 
 def test_training_on_excerpts_still_learns():

@@ -81,12 +81,12 @@ def test_a_misspelled_setting_is_not_taken_for_an_own_key(root):
 def test_own_lines_in_dvcignore(root, tmp_path):
     with (root / ".dvcignore").open("a") as rules:
         rules.write("# Ours\n*.txt\n!keep.txt\n/exports/scratch/\n")
-    for name in ("notes.txt", "scratch/try.csv", "labels/notes.txt", "old/keep.txt"):
+    for name in ("notes.txt", "scratch/try.csv", "labels/notes.txt", "predictions/keep.txt"):
         (root / "exports" / name).parent.mkdir(exist_ok=True)
         (root / "exports" / name).write_text("Not a table")
     run("dvc", "repro", cwd=root)
     assert_verifies(root)
-    (root / "exports/old/keep.txt").write_text("Changed")
+    (root / "exports/predictions/keep.txt").write_text("Changed")
     assert not gazeforge.verify(root)
 
 

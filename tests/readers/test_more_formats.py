@@ -154,7 +154,12 @@ def test_bids_inherits_its_sidecars_and_comes_back_as_events_files(cli, tmp_path
         "duration": 0.475,
         "trial_type": "fixation",
     }
-    assert json.loads((tmp_path / "out/bids/events.json").read_bytes())["onset"]["Units"] == "s"
+    assert (
+        json.loads(file.with_name(file.name.replace("tsv.gz", "json")).read_bytes())["onset"][
+            "Units"
+        ]
+        == "s"
+    )
     assert cli("verify", tmp_path / "out").code == 0
     assert "their provenance" in cli("detect", tmp_path / "table.csv", *flags, "--overwrite").err
     assert cli("detect", tmp_path / "table.csv", *flags, "--overwrite", "--bids").code == 0

@@ -59,6 +59,14 @@ def test_a_code_for_loss_is_lost_and_named(x, y, named):
     assert events["event_label"].tolist() == ["fixation", "blink", "fixation"]
 
 
+@pytest.mark.parametrize("code", [5000, -3276.8, -100])
+def test_so_is_any_place_far_off_the_screen_where_gaze_stands_exactly_still(code):
+    table = gaze()
+    table.loc[50:59, ["x_px", "y_px"]] = code
+    found = import_recordings(table, **SCREEN)
+    assert found.trials[0]["loss"] == pytest.approx(0.05) and f"({code}, {code})" in found.notes[-1]
+
+
 def test_gaze_that_really_rests_at_minus_one_is_gaze():
     table = (gaze() - [0, 501, 401]).round()
     assert ((table["x_px"] == -1) & (table["y_px"] == -1)).sum() > 50
@@ -67,6 +75,8 @@ def test_gaze_that_really_rests_at_minus_one_is_gaze():
 
 def test_missing_rows_are_loss():
     assert import_recordings(gaze().drop(range(50, 100))).trials[0]["loss"] == pytest.approx(0.25)
+    every_fifth = import_recordings(gaze().drop(range(2, 200, 5)))
+    assert every_fifth.trials[0]["loss"] == pytest.approx(0.2)
 
 
 def test_noise_leaves_frequent_saccades_out():
@@ -81,6 +91,8 @@ def test_noise_leaves_frequent_saccades_out():
         (["A1.csv", "wave2/B2.csv", "wave2/C3.csv"], {}, {"A1": 1, "B2": 1, "C3": 1}),
         (["person1/1.csv", "person1/2.csv", "person2/1.csv"], {}, {"person1": 2, "person2": 1}),
         (["P07/trial1.csv", "P07/trial2.csv"], {}, {"P07": 2}),
+        (["P01_day1/1.csv", "P01_day2/1.csv", "P02_day1/1.csv"], {}, {"P01": 2, "P02": 1}),
+        (["P01_Smith/Smith_reading.csv", "P02/Smith.csv"], {}, {"P01": 1, "P02": 1}),
         (["pre/P01.csv", "post/P01.csv", "post/P02.csv"], {}, {"P01": 2, "P02": 1}),
         (
             ["anna/read.csv", "anna/search.csv", "ben/read.csv"],
@@ -97,10 +109,19 @@ def test_subfolders_are_read_and_each_person_counts_once(names, options, trials)
     else:
         found = pd.DataFrame(import_recordings(Path("exports").glob("*/*.csv"), **options).trials)
     assert found["participant_id"].value_counts().to_dict() == trials
-    assert found["trial_id"].is_unique
+    assert found["trial_id"].is_unique and "Smith" not in found.to_csv()
     if options:
         with pytest.raises(GazeForgeError, match="could be its folder or its name"):
             import_recordings("exports")
+
+
+@pytest.mark.parametrize(
+    "names", [("S1/anna.csv", "S2/anna.csv"), ("old/P01.csv", "young/P01.csv")]
+)
+def test_where_a_layout_leaves_it_open_who_is_who_the_import_asks(names):
+    write(*(f"exports/{name}" for name in names))
+    with pytest.raises(GazeForgeError, match="could be its folder or its name"):
+        import_recordings("exports")
 
 
 def test_a_linked_folder_is_read_once():
@@ -124,7 +145,12 @@ def test_a_row_of_totals_is_refused(has_ids):
     if has_ids:
         table["participant_id"] = ["p"] * 200 + ["Total"]
     table.to_csv("a.csv", index=False)
-    with pytest.raises(GazeForgeError, match=r"last row \(202\) looks like a row of totals"):
+    with pytest.raises(GazeForgeError, match="row 202 looks like a row of totals"):
+        import_recordings("a.csv")
+    pd.concat([table.assign(trial_id="a"), gaze().assign(trial_id="b", participant_id="p")]).fillna(
+        "p"
+    ).to_csv("a.csv", index=False)
+    with pytest.raises(GazeForgeError, match="row 202 looks like a row of totals"):
         import_recordings("a.csv")
 
 
@@ -142,17 +168,17 @@ def with_shifted_labels(shift_ms, **options):
 
 @pytest.mark.parametrize("shift_ms", [17, -17])
 def test_labels_that_are_a_sample_off_are_refused(shift_ms):
-    with pytest.raises(GazeForgeError, match=rf"moved by \{'-' if shift_ms > 0 else '+'}16 ms"):
+    with pytest.raises(GazeForgeError, match=rf"moved by \{'-' if shift_ms > 0 else '+'}1[67] ms"):
         with_shifted_labels(shift_ms)
     [summary] = with_shifted_labels(shift_ms, label_clock="trial").annotators
     assert summary["best_shift_ms"] == pytest.approx(-shift_ms, abs=1)
 
 
-@pytest.mark.parametrize("shift_ms", [0, 1, -1, 3])
+@pytest.mark.parametrize("shift_ms", [0, 1, -1, -5, 7, 8.3, 12])
 def test_labels_that_are_a_little_off_find_their_samples(shift_ms):
     found = with_shifted_labels(shift_ms)
     assert found.data["event_label"].tolist() == LABELLED["event_label"].tolist()
-    assert found.annotators[0]["best_shift_ms"] == found.annotators[0]["empty_intervals"] == 0
+    assert found.annotators[0]["best_shift_ms"] == pytest.approx(-shift_ms, abs=0.01)
 
 
 def test_an_interval_between_two_samples_takes_the_nearer():

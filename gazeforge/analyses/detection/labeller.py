@@ -158,9 +158,10 @@ class Labeller:
         if self.trainer:
             return learned_jobs(self.trainer, trials)
         ready = self.model.ready(Task(self.track_loss_label, self.settings.split.seed))
-        require_thresholds_above_noise(self.model, trials)
         degree = 1 if trials[0].geometry else self.model.parameters.get("px_per_deg") or math.inf
-        return rule_jobs(ready, trials, self.settings.value("max_noise_deg") * degree)
+        max_noise = self.settings.value("max_noise_deg") * degree
+        require_thresholds_above_noise(self.model, trials, max_noise)
+        return rule_jobs(ready, trials, max_noise)
 
     def run(self, jobs: Sequence[Job[Answer]]) -> Generator[Answer, None, None]:
         """Label.

@@ -6,7 +6,7 @@ import numpy as np
 
 from gazeforge.analyses.detection.tidying import TrialEvents
 from gazeforge.samples.arrays import Array
-from gazeforge.schema.labels import BLINK, LOST
+from gazeforge.schema.labels import BLINK, LOST, UNDEFINED
 
 BLINK_MS = (40, 700)
 
@@ -19,8 +19,8 @@ def with_loss_in_time(events: TrialEvents, label: str) -> TrialEvents:
         label: What it calls a sample without gaze.
 
     Returns:
-        The events, with one for every gap. A "blink" with loss in it that is too short or too long
-        for one is "lost".
+        The events, with one for every gap. A "blink" that is too short or too long for one is
+        "lost", or "undefined" if no gaze is lost in it.
     """
     timeline = events.timeline.centred()
     after = np.flatnonzero(timeline.after_break)[1:]
@@ -37,9 +37,11 @@ def with_loss_in_time(events: TrialEvents, label: str) -> TrialEvents:
         events = events.relabelled(events.labels == label, label)
     if label != BLINK:
         return events
-    could_be_one = (events.duration_ms >= BLINK_MS[0]) & (events.duration_ms <= BLINK_MS[1])
-    is_no_blink = (events.labels == BLINK) & ~could_be_one & (events.loss > 0)
-    return events.relabelled(is_no_blink, LOST) if is_no_blink.any() else events
+    for other, has_loss in (LOST, True), (UNDEFINED, False):
+        could_be_one = (events.duration_ms >= BLINK_MS[0]) & (events.duration_ms <= BLINK_MS[1])
+        is_other = (events.labels == BLINK) & ~could_be_one & ((events.loss > 0) == has_loss)
+        events = events.relabelled(is_other, other) if is_other.any() else events
+    return events
 
 
 def name_lost_samples(labels: Array, events: TrialEvents) -> None:
@@ -49,7 +51,5 @@ def name_lost_samples(labels: Array, events: TrialEvents) -> None:
         labels: Those of a trial's samples, which are changed in place.
         events: Its events.
     """
-    in_event = events.at_samples()
-    labels[(labels == BLINK) & (in_event != BLINK) & (events.trial.lost | (in_event == LOST))] = (
-        LOST
-    )
+    is_no_blink = (labels == BLINK) & (events.at_samples() != BLINK)
+    labels[is_no_blink] = np.where(events.trial.lost[is_no_blink], LOST, UNDEFINED)
