@@ -66,6 +66,7 @@ def _still_steps(trial: Trial) -> Array:
     """Each step's length, and NaN in and beside a saccade. Many trackers repeat positions."""
     steps = trial.distance(slice(None, -1), slice(1, None))
     known = steps[np.isfinite(steps)]
+    known = known[:: len(known) // 5000 | 1]  # So many tell the usual step well enough.
     if not known.any():
         return steps
     usual = min(np.median(known[known > 0]), np.quantile(known, 0.8))

@@ -104,8 +104,9 @@ class LossTally:
         Returns:
             Both coordinates, NaN where gaze is lost.
         """
-        beyond = np.abs([x / width - 0.5, y / height - 0.5]) - 0.5
-        rows = np.flatnonzero((beyond > 0.5).any(axis=0) | (beyond > 0.02).all(axis=0))
+        rows = np.flatnonzero((x < 0) | (y < 0) | (x > width) | (y > height))
+        beyond = np.abs([x[rows] / width[rows] - 0.5, y[rows] / height[rows] - 0.5]) - 0.5
+        rows = rows[(beyond > 0.5).any(axis=0) | (beyond > 0.02).all(axis=0)]
         if not len(rows):
             return x, y
         first, stop = runs(

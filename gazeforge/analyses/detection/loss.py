@@ -51,5 +51,7 @@ def name_lost_samples(labels: Array, events: TrialEvents) -> None:
         labels: Those of a trial's samples, which are changed in place.
         events: Its events.
     """
-    is_no_blink = (labels == BLINK) & (events.at_samples() != BLINK)
+    is_no_blink = labels == BLINK
+    for event in np.flatnonzero(events.labels == BLINK):
+        is_no_blink[events.first[event] : events.stop[event]] = False
     labels[is_no_blink] = np.where(events.trial.lost[is_no_blink], LOST, UNDEFINED)
