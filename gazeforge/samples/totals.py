@@ -49,7 +49,8 @@ def _lone_rows(codes: Array) -> list[int]:
     first, stop = runs(changes(codes))
     if len(first) * FEWEST_ROWS > 2 * len(codes):
         return []
-    return list(first[~np.isin(codes[first], codes[first[stop - first > 1]])].tolist())
+    usual = np.append(codes[first[stop - first > 1]], -1)  # A missing id has its own refusal.
+    return list(first[~np.isin(codes[first], usual)].tolist())
 
 
 def _rises(time_ms: Array, rows: Array) -> Array:

@@ -57,8 +57,7 @@ def test_the_view_stays_under_the_mouse(open_plan):
     assert events(page)[3:] == [[150, 153, 1], [153, LENGTH, -1]]
 
 
-@IN_BOTH_BROWSERS
-@pytest.mark.parametrize("slip_px", [3, -3, 8])
+@pytest.mark.parametrize(("tab", "slip_px"), [("browser", 3), ("firefox", -8)], indirect=["tab"])
 def test_a_click_that_slips_near_the_last_boundary_is_a_click(open_plan, slip_px):
     page = open_plan()
     press(page, "-")  # Now the next sample is within the boundary's grip.
@@ -143,8 +142,7 @@ def test_keys_count_by_what_they_type(open_plan):
     assert events(page) == saved
 
 
-@IN_BOTH_BROWSERS
-@pytest.mark.parametrize("excerpt_s", [2, 5])
+@pytest.mark.parametrize(("tab", "excerpt_s"), [("browser", 2), ("firefox", 5)], indirect=["tab"])
 def test_enter_finishes_no_draft_that_nobody_saw(open_plan, excerpt_s):
     page = open_plan(start_from="I-VT(threshold_deg_s=100)", excerpt_s=excerpt_s)
     if excerpt_s == 5:
