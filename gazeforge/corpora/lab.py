@@ -17,6 +17,7 @@ import pandas as pd
 from msgspec import structs
 
 from gazeforge.corpora import refusals
+from gazeforge.corpora.coding_record import coding_record
 from gazeforge.corpora.corpus import Corpus, LabelledData, LabelledTrials
 from gazeforge.corpora.majority import MAJORITY
 from gazeforge.errors import InputError, counted, listing, located
@@ -27,7 +28,6 @@ from gazeforge.files.tables.columns import mapped
 from gazeforge.files.tables.limits import MAX_FILE_BYTES
 from gazeforge.files.tables.reading import read_table, seconds_to_read
 from gazeforge.files.tables.writing import write_parquet
-from gazeforge.samples.arrays import Array
 from gazeforge.samples.coded_spans import with_long_blanks_uncoded
 from gazeforge.samples.columns import (
     ANNOTATOR,
@@ -40,7 +40,6 @@ from gazeforge.samples.columns import (
     LABEL,
     LABEL_ORIGIN,
     PLAN,
-    STARTED_FROM,
     sample_columns,
 )
 from gazeforge.samples.frames import split_trials
@@ -61,10 +60,8 @@ from gazeforge.samples.units import require_pixels
 from gazeforge.schema.labels import CONSENSUS, EXCLUDED, SOLE_ANNOTATOR, UNCODED
 from gazeforge.schema.methods import Method
 from gazeforge.schema.reports import Intake, TrialRate
-from gazeforge.schema.sources import Coding, TableSource
+from gazeforge.schema.sources import TableSource
 from gazeforge.schema.specs import (
-    CORRECTED,
-    FROM_SCRATCH,
     SYNTHETIC,
     Specification,
     SpecSource,
@@ -345,39 +342,8 @@ def _source(
         specification=written,
         specification_fingerprint_sha256=fingerprint(written),
         verification_spec_fingerprint_sha256=fingerprint(with_defaults),
-        coding=_coding(frame, by_annotator) if PLAN in frame else None,
+        coding=coding_record(frame, **_apart(by_annotator, frame)) if PLAN in frame else None,
     )
-
-
-def _coding(frame: pd.DataFrame, streams: dict[str, LabelledTrials]) -> Coding:
-    detectors = sorted(frame[STARTED_FROM].dropna().unique()) if STARTED_FROM in frame else []
-    seconds = {
-        name: round(sum((~among(t.labels, [UNCODED])).sum() / t.rate_hz for t in own.values()), 3)
-        for name, own in streams.items()
-    }
-    plans = sorted(set(" ".join(marks_of(frame, PLAN)).split()))
-    origin, parts = CORRECTED if detectors else FROM_SCRATCH, _apart(streams, frame)
-    gaps = _unreviewed_seconds(**parts) if parts["consensus"] else ()
-    return Coding(plans, origin, detectors, seconds, *(round(gap, 3) or None for gap in gaps))
-
-
-def _unreviewed_seconds(
-    by_annotator: dict[str, LabelledTrials], consensus: LabelledTrials
-) -> tuple[float, float]:
-    """What a consensus has from one annotator alone, and what it lacks though several coded it."""
-    single = unsettled = 0.0
-    for key, trial in _each_once(by_annotator).items():
-        coders = np.sum([_is_coded(trial, theirs.get(key)) for theirs in by_annotator.values()], 0)
-        is_settled = _is_coded(trial, consensus.get(key))
-        single += (is_settled & (coders == 1)).sum() / trial.rate_hz
-        unsettled += (~is_settled & (coders > 1)).sum() / trial.rate_hz
-    return single, unsettled
-
-
-def _is_coded(trial: Trial, copy: Trial | None) -> Array:
-    if copy is None or len(copy) != len(trial):
-        return np.zeros(len(trial), dtype=bool)
-    return ~among(copy.labels, [UNCODED])
 
 
 def _fingerprint(trials: Iterable[Trial]) -> str:
